@@ -1,0 +1,184 @@
+package model
+
+import "slices"
+
+// A Trace tells how each object of a topology came to be.
+type Trace struct {
+	Objects []*ObjectTrace
+}
+
+// Of returns the trace of one object, or nil.
+func (t *Trace) Of(role Role) *ObjectTrace {
+	if i := slices.IndexFunc(t.Objects, func(object *ObjectTrace) bool { return object.Role == role }); i >= 0 {
+		return t.Objects[i]
+	}
+	return nil
+}
+
+// An ObjectTrace has Runs only if the object is made from a template, and
+// Fields only if the object was at least sent to the server.
+type ObjectTrace struct {
+	Role Role
+	Kind string
+	// Runs has every definition of every patch, in the class's order.
+	Runs   []*Run
+	Fields []Field
+}
+
+// Outcome says what became of one definition of a patch for one object.
+type Outcome string
+
+// The outcomes.
+const (
+	Applied     Outcome = "applied"
+	NotSelected Outcome = "not selected"
+	Disabled    Outcome = "disabled"
+	Failed      Outcome = "failed"
+)
+
+// A Run is one definition of one patch, tried on one object.
+type Run struct {
+	Position
+	Patch      string
+	Definition int
+	Outcome    Outcome
+	// Reason explains Disabled, and Failed if enabledIf was the cause.
+	Reason string
+	// Reads are the variables that enabledIf refers to.
+	Reads      []Read
+	Operations []*Operation
+}
+
+// Fate says whether an operation's effect is in the final object.
+type Fate string
+
+// The fates. An operation with none failed, or its object was never stored.
+const (
+	Reached     Fate = "reached"
+	Overwritten Fate = "overwritten"
+	Lost        Fate = "lost"
+)
+
+// An Operation is one JSON patch operation as it ran on one template.
+type Operation struct {
+	Position
+	Patch      string
+	Definition int
+	Index      int
+	Op         string
+	Pointer    string
+	Value      any
+	Reads      []Read
+	// Error is set if the value could not be worked out or applied.
+	Error string
+	// Path is where the operation acted in the template.
+	Path Path
+	// Displaced are the leaves that stood at Path before.
+	Displaced []Displaced
+	// Losses are the leaves that no later operation touched and the object does not have.
+	Losses []Loss
+	// OverwrittenBy is the last operation that displaced something this one wrote.
+	OverwrittenBy *Operation
+	Fate          Fate
+}
+
+// Displaced is a leaf of a template that an operation replaced or removed.
+type Displaced struct {
+	Path Path
+	Write
+}
+
+// A Loss is a written value that the final object does not have.
+type Loss struct {
+	// Path is in the template.
+	Path  Path
+	Wrote any
+	// Copied tells whether Cluster API takes this part of a template at all.
+	Copied bool
+	// Present tells whether the object has another value there, which is Got.
+	Present bool
+	Got     any
+}
+
+// VariableSource says where a variable's value came from.
+type VariableSource string
+
+// The sources of a variable.
+const (
+	FromCluster  VariableSource = "cluster"
+	FromOverride VariableSource = "override"
+	FromDefault  VariableSource = "default"
+	FromBuiltin  VariableSource = "builtin"
+	Unset        VariableSource = "unset"
+)
+
+// A Read is a variable, or a property of one, that a template or valueFrom refers to.
+type Read struct {
+	// Position is where the value was given.
+	Position
+	Name   string
+	Source VariableSource
+	Value  any
+}
+
+// Source says what put a value into an object.
+type Source string
+
+// The sources of a value.
+const (
+	SourceTemplate Source = "template"
+	SourcePatch    Source = "patch"
+	SourceDefault  Source = "default"
+	SourceTopology Source = "topology"
+)
+
+// A Write is a value and its author.
+type Write struct {
+	Position
+	Source Source
+	Value  any
+	// Operation is set for SourcePatch.
+	Operation *Operation
+}
+
+// A Field is a leaf of a final object.
+type Field struct {
+	Path Path
+	Write
+	// Before are the values that it had earlier, oldest first.
+	Before []Write
+}
+
+// Below returns the fields at or below a path.
+func (o *ObjectTrace) Below(path Path) []Field {
+	var fields []Field
+	for _, field := range o.Fields {
+		if field.Path.HasPrefix(path) {
+			fields = append(fields, field)
+		}
+	}
+	return fields
+}
+
+// Operations returns the operations of all runs, in order.
+func (o *ObjectTrace) Operations() []*Operation {
+	var operations []*Operation
+	for _, run := range o.Runs {
+		operations = append(operations, run.Operations...)
+	}
+	return operations
+}
+
+// LastPatch returns the last operation whose value is at or below a path, or nil.
+func (o *ObjectTrace) LastPatch(path Path) *Operation {
+	wrote := map[*Operation]bool{}
+	for _, field := range o.Below(path) {
+		wrote[field.Operation] = true
+	}
+	for _, operation := range slices.Backward(o.Operations()) {
+		if wrote[operation] {
+			return operation
+		}
+	}
+	return nil
+}

@@ -1,0 +1,101 @@
+package crd
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/classcheck/classcheck/internal/model"
+)
+
+// ServedVersions lists the versions that clients can use.
+func ServedVersions(definition *CRD) []string {
+	var served []string
+	for _, version := range definition.Spec.Versions {
+		if version.Served {
+			served = append(served, version.Name)
+		}
+	}
+	return served
+}
+
+// ContractLabels returns the labels that tie a CRD's versions to a contract, old contracts included.
+func ContractLabels(labels map[string]string) map[string]string {
+	contracts := map[string]string{}
+	for key, value := range labels {
+		if strings.HasPrefix(key, ContractLabel("v1")) {
+			contracts[key] = value
+		}
+	}
+	return contracts
+}
+
+// Narrow returns a copy that serves and stores one version, so that it needs no
+// conversion webhook. Contract labels that list the version then list only it.
+func Narrow(definition *CRD, version string) *CRD {
+	narrowed := &CRD{
+		TypeMeta:   definition.TypeMeta,
+		ObjectMeta: metav1.ObjectMeta{Name: definition.Name},
+		Spec:       definition.Spec,
+	}
+	narrowed.Spec.Conversion, narrowed.Spec.Versions = nil, nil
+	for _, candidate := range definition.Spec.Versions {
+		if candidate.Name == version {
+			candidate.Storage = true
+			narrowed.Spec.Versions = append(narrowed.Spec.Versions, candidate)
+		}
+	}
+	narrowed = narrowed.DeepCopy()
+	if approval, found := definition.Annotations[apiextensionsv1.KubeAPIApprovedAnnotation]; found {
+		metav1.SetMetaDataAnnotation(&narrowed.ObjectMeta, apiextensionsv1.KubeAPIApprovedAnnotation, approval)
+	}
+	for key, value := range definition.Labels {
+		if strings.HasPrefix(key, ContractLabel("v1")) && slices.Contains(strings.Split(value, "_"), version) {
+			value = version
+		}
+		metav1.SetMetaDataLabel(&narrowed.ObjectMeta, key, value)
+	}
+	DropDescriptions(narrowed)
+	return narrowed
+}
+
+// v1beta2Marks are fields that only the v1beta2 contract has.
+var v1beta2Marks = []model.Path{
+	model.Keys("status", "initialization"),
+	model.Keys("spec", "machineTemplate", "spec"),
+	model.Keys("spec", "template", "spec", "machineTemplate", "spec"),
+}
+
+// v1beta1Marks are fields that the v1beta2 contract moved. They outweigh the
+// others, since providers add the new status ahead of changing contract.
+var v1beta1Marks = []model.Path{
+	model.Keys("spec", "machineTemplate", "infrastructureRef"),
+}
+
+// InferContract guesses the contract of a kind from its schema and its template's.
+func InferContract(schemas ...*Schema) string {
+	has := func(mark model.Path) bool {
+		return slices.ContainsFunc(schemas, func(schema *Schema) bool { return At(schema, mark) != nil })
+	}
+	if slices.ContainsFunc(v1beta2Marks, has) && !slices.ContainsFunc(v1beta1Marks, has) {
+		return ContractV1Beta2
+	}
+	return ContractV1Beta1
+}
+
+// Validate returns what an API server would refuse in a CRD.
+func Validate(ctx context.Context, definition *CRD) field.ErrorList {
+	defaulted := definition.DeepCopy()
+	apiextensionsv1.SetObjectDefaults_CustomResourceDefinition(defaulted)
+	var internal apiextensions.CustomResourceDefinition
+	if err := apiextensionsv1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(defaulted, &internal, nil); err != nil {
+		return field.ErrorList{field.InternalError(field.NewPath("spec"), err)}
+	}
+	return validation.ValidateCustomResourceDefinition(ctx, &internal)
+}

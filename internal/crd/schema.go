@@ -1,0 +1,77 @@
+package crd
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/classcheck/classcheck/internal/model"
+)
+
+// SchemaOf returns the schema of one version of a CRD, or nil.
+func SchemaOf(definition *CRD, version string) *Schema {
+	if definition == nil {
+		return nil
+	}
+	for _, candidate := range definition.Spec.Versions {
+		if candidate.Name == version && candidate.Schema != nil {
+			return candidate.Schema.OpenAPIV3Schema
+		}
+	}
+	return nil
+}
+
+// At returns the schema of the value at path, or nil if root does not describe it.
+func At(root *Schema, path model.Path) *Schema {
+	current := root
+	for _, step := range path {
+		if current == nil {
+			return nil
+		}
+		property, declared := current.Properties[step.Key]
+		switch {
+		case step.InList && current.Items != nil:
+			current = current.Items.Schema
+		case !step.InList && declared:
+			current = &property
+		case !step.InList && current.AdditionalProperties != nil:
+			current = current.AdditionalProperties.Schema
+		default:
+			return nil
+		}
+	}
+	return current
+}
+
+// FieldsAt lists the fields that root declares for the object at path.
+func FieldsAt(root *Schema, path model.Path) []string {
+	if parent := At(root, path); parent != nil {
+		return slices.Sorted(maps.Keys(parent.Properties))
+	}
+	return nil
+}
+
+// DropDescriptions removes the documentation, which is most of a CRD's size.
+func DropDescriptions(definition *CRD) {
+	for _, version := range definition.Spec.Versions {
+		if version.Schema != nil {
+			dropDescriptions(version.Schema.OpenAPIV3Schema)
+		}
+	}
+}
+
+func dropDescriptions(schema *Schema) {
+	if schema == nil {
+		return
+	}
+	schema.Description = ""
+	for name, property := range schema.Properties {
+		dropDescriptions(&property)
+		schema.Properties[name] = property
+	}
+	if schema.Items != nil {
+		dropDescriptions(schema.Items.Schema)
+	}
+	if schema.AdditionalProperties != nil {
+		dropDescriptions(schema.AdditionalProperties.Schema)
+	}
+}

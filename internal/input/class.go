@@ -1,0 +1,133 @@
+package input
+
+import (
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/classcheck/classcheck/internal/crd"
+	"github.com/classcheck/classcheck/internal/manifest"
+	"github.com/classcheck/classcheck/internal/model"
+	"github.com/classcheck/classcheck/internal/topology/install"
+)
+
+// A Class is a ClusterClass with all that a server needs to take it.
+type Class struct {
+	*manifest.Object
+	Templates []*manifest.Object
+	CRDs      CRDSet
+	Notices   []model.Notice
+	// Problems are faults seen without a server. The class is still sent to one, to find the rest.
+	Problems []model.Problem
+	// Lacks are what keeps the class from being judged.
+	Lacks []model.Problem
+}
+
+// A reference is a class's pointer to one of its templates.
+type reference struct {
+	path model.Path
+	kind schema.GroupVersionKind
+	name string
+	// instantiated is set if Cluster API makes an object of the template, and not a copy.
+	instantiated bool
+}
+
+func newClass(object *manifest.Object, pile *pile, catalog *catalog) *Class {
+	class := &Class{Object: object, Problems: unservedVersion(object)}
+	var needs []need
+	for _, ref := range references(object) {
+		at := key{ref.kind.GroupKind(), object.GetNamespace(), ref.name}
+		template := pile.find(at)
+		if template == nil {
+			class.Problems = append(class.Problems, object.Problem(model.StageReconcile, ref.path,
+				fmt.Sprintf("the input has no %s %s/%s%s", at.kind.Kind, at.namespace, at.name, pile.nearMiss(at))))
+			continue
+		}
+		if class.Template(at.kind, at.name) == nil {
+			class.Templates = append(class.Templates, pile.take(template, at.namespace))
+		}
+		needs = append(needs, need{reference: ref, template: template})
+	}
+	catalog.provide(class, needs)
+	for _, patch := range model.Keys("spec", "patches").Items(object.Object) {
+		if _, external := patch.Child("external").Lookup(object.Object); external {
+			class.Lacks = append(class.Lacks, model.Problem{
+				Position: object.Locate(patch.Child("external")), Object: object.Title(), Patch: patch.Child("name").Text(object.Object),
+				Message: "the patch is external, and classcheck calls no Runtime Extension; the objects would lack its changes",
+			})
+		}
+	}
+	return class
+}
+
+func references(class *manifest.Object) []reference {
+	var found []reference
+	field, nesting := "templateRef", []string(nil)
+	if class.GroupVersionKind().Version == "v1beta1" {
+		field, nesting = "ref", []string{"template"}
+	}
+	add := func(holder model.Path, instantiated bool) {
+		path := holder.Child(field)
+		text := func(key string) string { return path.Child(key).Text(class.Object) }
+		// Admission reports a reference that is incomplete.
+		if text("apiVersion") != "" && text("kind") != "" && text("name") != "" {
+			found = append(found, reference{path, schema.FromAPIVersionAndKind(text("apiVersion"), text("kind")), text("name"), instantiated})
+		}
+	}
+	add(model.Keys("spec", "infrastructure"), true)
+	add(model.Keys("spec", "controlPlane"), true)
+	add(model.Keys("spec", "controlPlane", "machineInfrastructure"), false)
+	for _, list := range []string{"machineDeployments", "machinePools"} {
+		for _, worker := range model.Keys("spec", "workers", list).Items(class.Object) {
+			add(worker.Child(nesting...).Child("bootstrap"), list == "machinePools")
+			add(worker.Child(nesting...).Child("infrastructure"), list == "machinePools")
+		}
+	}
+	return found
+}
+
+// unservedVersion checks the version of an object of one of Cluster API's own kinds.
+func unservedVersion(object *manifest.Object) []model.Problem {
+	kind := object.GroupVersionKind()
+	if definition := install.CRD(kind.GroupKind()); definition != nil && !slices.Contains(crd.ServedVersions(definition), kind.Version) {
+		return []model.Problem{object.Problem(model.StageAdmit, model.Keys("apiVersion"), notServed(kind, definition))}
+	}
+	return nil
+}
+
+func notServed(kind schema.GroupVersionKind, definition *crd.CRD) string {
+	return fmt.Sprintf("%s is not served in %s; its CRD serves %v", kind.Kind, kind.Version, crd.ServedVersions(definition))
+}
+
+// Template returns one of the class's templates, or nil.
+func (c *Class) Template(kind schema.GroupKind, name string) *manifest.Object {
+	for _, template := range c.Templates {
+		if template.GetName() == name && template.GroupVersionKind().GroupKind() == kind {
+			return template
+		}
+	}
+	return nil
+}
+
+// Schema returns the schema of a kind that the class uses, or of one of Cluster API's; otherwise nil.
+func (c *Class) Schema(kind schema.GroupVersionKind) *crd.Schema {
+	if definition := c.CRDs.find(kind.GroupKind()); definition != nil {
+		return crd.SchemaOf(definition.CRD, kind.Version)
+	}
+	return crd.SchemaOf(install.CRD(kind.GroupKind()), kind.Version)
+}
+
+// VariablePath returns where the class declares a variable.
+func (c *Class) VariablePath(name string) (model.Path, bool) {
+	return model.Keys("spec", "variables").Find(c.Object.Object, "name", name)
+}
+
+// Texts returns one string field of every item of a list in the class, such as its variables' names.
+func (c *Class) Texts(list model.Path, field string) []string {
+	var texts []string
+	for _, item := range list.Items(c.Object.Object) {
+		texts = append(texts, item.Child(field).Text(c.Object.Object))
+	}
+	return texts
+}

@@ -1,0 +1,91 @@
+package input
+
+import (
+	"context"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/classcheck/classcheck/internal/crd"
+	"github.com/classcheck/classcheck/internal/manifest"
+	"github.com/classcheck/classcheck/internal/model"
+)
+
+// A Definition is a provider's CRD, narrowed to the one version that a class uses.
+type Definition struct {
+	*crd.CRD
+	// Source is nil for a stand-in.
+	Source *manifest.Object
+}
+
+// A CRDSet holds the providers' CRDs that one class needs, sorted by name.
+type CRDSet struct {
+	Definitions []Definition
+	// Key is equal for equal sets.
+	Key string
+}
+
+func (s CRDSet) find(kind schema.GroupKind) *Definition {
+	for i, definition := range s.Definitions {
+		if definition.Spec.Group == kind.Group && definition.Spec.Names.Kind == kind.Kind {
+			return &s.Definitions[i]
+		}
+	}
+	return nil
+}
+
+// List returns the bare CRDs.
+func (s CRDSet) List() []*crd.CRD {
+	list := make([]*crd.CRD, len(s.Definitions))
+	for i, definition := range s.Definitions {
+		list[i] = definition.CRD
+	}
+	return list
+}
+
+// Validate returns a *model.Rejection for CRDs that an API server would refuse.
+func (s CRDSet) Validate(ctx context.Context) error {
+	var problems []model.Problem
+	for _, definition := range s.Definitions {
+		if definition.Source == nil {
+			continue
+		}
+		for _, fault := range crd.Validate(ctx, definition.CRD) {
+			fault.BadValue = field.OmitValueType{}
+			problem := definition.Source.Problem(model.StageAdmit, nil, fault.ErrorBody())
+			problem.Field = fault.Field
+			problems = append(problems, problem)
+		}
+	}
+	return model.Reject(problems...)
+}
+
+// LocateDefault returns where a provider's CRD gives the default of a field.
+func (s CRDSet) LocateDefault(kind schema.GroupVersionKind, path model.Path) (model.Position, bool) {
+	definition := s.find(kind.GroupKind())
+	if definition == nil || definition.Source == nil {
+		return model.Position{}, false
+	}
+	version, _ := model.Keys("spec", "versions").Find(definition.Source.Object, "name", kind.Version)
+	return locateDefault(definition.Source, version.Child("schema", "openAPIV3Schema"), path)
+}
+
+// locateDefault finds the innermost default on the way from a schema down to a field.
+func locateDefault(source *manifest.Object, schemaPath, path model.Path) (at model.Position, found bool) {
+	for i := 0; ; i++ {
+		if _, has := schemaPath.Child("default").Lookup(source.Object); has {
+			at, found = source.Locate(schemaPath.Child("default")), true
+		}
+		if i == len(path) {
+			return at, found
+		}
+		property := schemaPath.Child("properties", path[i].Key)
+		if path[i].InList {
+			schemaPath = schemaPath.Child("items")
+		} else if _, declared := property.Lookup(source.Object); declared {
+			schemaPath = property
+		} else {
+			schemaPath = schemaPath.Child("additionalProperties")
+		}
+	}
+}

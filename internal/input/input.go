@@ -1,0 +1,166 @@
+// Package input sorts a pile of objects into what Cluster API needs: classes with
+// their templates and CRDs, and the Clusters that use them.
+package input
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"github.com/classcheck/classcheck/internal/manifest"
+	"github.com/classcheck/classcheck/internal/model"
+	"github.com/classcheck/classcheck/internal/suggest"
+)
+
+var (
+	clusterKind = clusterv1.GroupVersion.WithKind("Cluster").GroupKind()
+	classKind   = clusterv1.GroupVersion.WithKind("ClusterClass").GroupKind()
+)
+
+// namespaceVariable is the ${VAR} that clusterctl fills from its target namespace.
+const namespaceVariable = "NAMESPACE"
+
+// Sources say what to load.
+type Sources struct {
+	Files, CRDs []string
+	// Objects come from Go. They are not substituted.
+	Objects []*unstructured.Unstructured
+	Stdin   io.Reader
+	// Values for ${VAR}: Env wins over EnvFiles, of which the last wins, and those over Environment.
+	Env         map[string]string
+	EnvFiles    []string
+	Environment map[string]string
+	// Namespace is for objects that name none, and for ${NAMESPACE} unless Env has it.
+	Namespace        string
+	AllowMissingCRDs bool
+}
+
+// An Input is never changed once it is loaded, so cases can share it.
+type Input struct {
+	// Classes and Clusters are sorted by namespace and name.
+	Classes  []*Class
+	Clusters []*Cluster
+	// Notices are about the input as a whole; each class and Cluster has its own too.
+	Notices []model.Notice
+	Secrets manifest.Redactor
+}
+
+// Load reads and sorts the sources. Its error is a *model.Rejection or a
+// *model.Incomplete, and comes with an Input that holds only notices.
+func Load(sources Sources) (*Input, error) {
+	env, err := sources.variables()
+	if err != nil {
+		return &Input{}, err
+	}
+	reader := manifest.NewReader(env, sources.Stdin)
+	objects := reader.Read(sources.Files...)
+	for _, object := range sources.Objects {
+		objects = append(objects, manifest.Built(object.DeepCopy(), ""))
+	}
+	crds := reader.ReadCRDs(sources.CRDs...)
+	input := &Input{Notices: reader.Notices, Secrets: reader.Redactor(objects)}
+	if err := reader.Err(); err != nil {
+		return input, err
+	}
+
+	pile, err := newPile(objects, sources.Namespace)
+	if err != nil {
+		return input, err
+	}
+	catalog := newCatalog(slices.Concat(pile.crds, crds), sources.AllowMissingCRDs)
+	input.sort(pile, catalog)
+	return input, nil
+}
+
+func (s Sources) variables() (map[string]string, error) {
+	var problems manifest.Reader
+	env := map[string]string{}
+	maps.Copy(env, s.Environment)
+	for _, name := range s.EnvFiles {
+		values, err := manifest.ReadEnvFile(name)
+		problems.Fail(err)
+		maps.Copy(env, values)
+	}
+	if s.Namespace != "" {
+		env[namespaceVariable] = s.Namespace
+	}
+	maps.Copy(env, s.Env)
+	return env, problems.Err()
+}
+
+func (in *Input) sort(pile *pile, catalog *catalog) {
+	classes := map[key]*Class{}
+	classIn := func(namespace string, object *manifest.Object) *Class {
+		at := key{classKind, namespace, object.GetName()}
+		if classes[at] == nil {
+			classes[at] = newClass(pile.take(object, namespace), pile, catalog)
+		}
+		return classes[at]
+	}
+	for _, object := range pile.ofKind(clusterKind) {
+		if _, managed := model.Keys("spec", "topology").Lookup(object.Object); !managed {
+			continue
+		}
+		cluster := newCluster(pile.take(object, pile.namespaceOf(object)))
+		if class := pile.find(cluster.classKey()); class != nil {
+			cluster.Class = classIn(cluster.classKey().namespace, class)
+		} else {
+			cluster.Problems = append(cluster.Problems, cluster.missingClass(pile))
+		}
+		in.Clusters = append(in.Clusters, cluster)
+	}
+	for _, object := range pile.ofKind(classKind) {
+		if !pile.taken[object] {
+			classIn(pile.namespaceOf(object), object)
+		}
+	}
+	in.Classes = slices.SortedFunc(maps.Values(classes), func(a, b *Class) int { return byName(a.Object, b.Object) })
+	slices.SortFunc(in.Clusters, func(a, b *Cluster) int { return byName(a.Object, b.Object) })
+	in.Notices = append(in.Notices, pile.notApplied()...)
+}
+
+func byName(a, b *manifest.Object) int {
+	return cmp.Or(cmp.Compare(a.GetNamespace(), b.GetNamespace()), cmp.Compare(a.GetName(), b.GetName()))
+}
+
+// Select returns the Clusters called NAME or NAMESPACE/NAME, or all if name is
+// empty. Finding none is an error.
+func (in *Input) Select(name string) ([]*Cluster, error) {
+	if len(in.Clusters) == 0 {
+		return nil, model.Lack(model.Problem{Message: "the input has no Cluster with a spec.topology; add one with -f"})
+	}
+	var selected []*Cluster
+	var names []string
+	for _, cluster := range in.Clusters {
+		if name == "" || name == cluster.GetName() || name == cluster.FullName() {
+			selected = append(selected, cluster)
+		}
+		names = append(names, cluster.GetName(), cluster.FullName())
+	}
+	if len(selected) == 0 {
+		hint := cmp.Or(suggest.Hint(name, names), "; it has "+Names(in.Clusters))
+		return nil, model.Lack(model.Problem{Message: fmt.Sprintf("the input has no Cluster %q%s", name, hint)})
+	}
+	return selected, nil
+}
+
+// Names lists Clusters for a message.
+func Names(clusters []*Cluster) string {
+	names := make([]string, len(clusters))
+	for i, cluster := range clusters {
+		names[i] = cluster.FullName()
+	}
+	return strings.Join(names, ", ")
+}
+
+type key struct {
+	kind            schema.GroupKind
+	namespace, name string
+}

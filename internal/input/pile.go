@@ -1,0 +1,151 @@
+package input
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/classcheck/classcheck/internal/manifest"
+	"github.com/classcheck/classcheck/internal/model"
+	"github.com/classcheck/classcheck/internal/suggest"
+)
+
+// A pile holds each object once, and remembers which were put to use.
+type pile struct {
+	namespace string // the user's choice, if any
+	objects   []*manifest.Object
+	crds      []*manifest.Object
+	byKey     map[key]*manifest.Object
+	taken     map[*manifest.Object]bool
+}
+
+func newPile(objects []*manifest.Object, namespace string) (*pile, error) {
+	p := &pile{namespace: namespace, byKey: map[key]*manifest.Object{}, taken: map[*manifest.Object]bool{}}
+	var problems []model.Problem
+	for _, object := range objects {
+		if manifest.IsCRD(object) {
+			p.crds = append(p.crds, object)
+			continue
+		}
+		object = object.WithContent(model.Declared(object.Unstructured))
+		at := key{object.GroupVersionKind().GroupKind(), p.namespaceOf(object), object.GetName()}
+		if found := unusableIdentity(object, at.kind); found != nil {
+			problems = append(problems, found...)
+			continue
+		}
+		first := p.byKey[at]
+		switch {
+		case first == nil || at.name == "":
+			p.byKey[at] = object
+			p.objects = append(p.objects, object)
+		case !model.Equal(inNamespace(first, at.namespace).Object, inNamespace(object, at.namespace).Object):
+			problems = append(problems, object.Problem(model.StageRead, nil, "the same object with other content is at "+place(first)))
+		}
+	}
+	return p, model.Reject(problems...)
+}
+
+func place(object *manifest.Object) string {
+	return cmp.Or(object.Position().String(), "another place in the input")
+}
+
+// unusableIdentity refuses a name or namespace that YAML made a number or a boolean,
+// which would otherwise read as none at all.
+func unusableIdentity(object *manifest.Object, kind schema.GroupKind) (problems []model.Problem) {
+	if kind != clusterKind && kind != classKind && !strings.HasSuffix(kind.Kind, "Template") {
+		return nil
+	}
+	for _, field := range []string{"name", "namespace"} {
+		path := model.Keys("metadata", field)
+		value, _ := path.Lookup(object.Object)
+		if _, isText := value.(string); value != nil && !isText {
+			problems = append(problems, object.Problem(model.StageRead, path, "must be a string; quote it"))
+		} else if field == "name" && object.GetName() == "" {
+			problems = append(problems, object.Problem(model.StageRead, path, "the object needs a name"))
+		}
+	}
+	return problems
+}
+
+func (p *pile) namespaceOf(object *manifest.Object) string {
+	return cmp.Or(object.GetNamespace(), p.namespace, metav1.NamespaceDefault)
+}
+
+// find lets an object without a namespace stand in whichever one refers to it, as
+// clusterctl does with a class, unless the user chose a namespace for such objects.
+func (p *pile) find(at key) *manifest.Object {
+	if object := p.byKey[at]; object != nil {
+		return object
+	}
+	at.namespace = metav1.NamespaceDefault
+	if object := p.byKey[at]; object != nil && object.GetNamespace() == "" && p.namespace == "" {
+		return object
+	}
+	return nil
+}
+
+func (p *pile) take(object *manifest.Object, namespace string) *manifest.Object {
+	p.taken[object] = true
+	return inNamespace(object, namespace)
+}
+
+func inNamespace(object *manifest.Object, namespace string) *manifest.Object {
+	if object.GetNamespace() == namespace {
+		return object
+	}
+	content := object.DeepCopy()
+	content.SetNamespace(namespace)
+	return object.WithContent(content)
+}
+
+func (p *pile) ofKind(kind schema.GroupKind) []*manifest.Object {
+	var objects []*manifest.Object
+	for _, object := range p.objects {
+		if object.GroupVersionKind().GroupKind() == kind {
+			objects = append(objects, object)
+		}
+	}
+	return objects
+}
+
+// nearMiss tells what the input has in place of an object that it lacks.
+func (p *pile) nearMiss(at key) string {
+	var names []string
+	for _, object := range p.ofKind(at.kind) {
+		if object.GetName() == at.name {
+			return fmt.Sprintf("; the one at %s is in namespace %s", place(object), p.namespaceOf(object))
+		}
+		names = append(names, object.GetName())
+	}
+	for _, object := range p.objects {
+		kind := object.GroupVersionKind().GroupKind()
+		_, similar := suggest.Nearest(at.kind.Kind, []string{kind.Kind})
+		if object.GetName() == at.name && !p.taken[object] && (similar || kind.Kind == at.kind.Kind) {
+			return fmt.Sprintf("; did you mean the %s at %s?", kind, place(object))
+		}
+	}
+	return suggest.Hint(at.name, names)
+}
+
+// notApplied lists, for each file, the objects that are no part of a topology.
+func (p *pile) notApplied() []model.Notice {
+	titles := map[string][]string{}
+	for _, object := range p.objects {
+		if p.taken[object] {
+			continue
+		}
+		title := object.Title()
+		if object.GroupVersionKind().GroupKind() == clusterKind {
+			title += " (it has no spec.topology)"
+		}
+		titles[object.File.Name] = append(titles[object.File.Name], title)
+	}
+	var notices []model.Notice
+	for file, list := range titles {
+		notices = append(notices, model.Notef(model.Position{File: file}, "not applied: %s", strings.Join(list, ", ")))
+	}
+	return model.SortNotices(notices)
+}

@@ -1,0 +1,131 @@
+package manifest
+
+import (
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/classcheck/classcheck/internal/model"
+)
+
+// v1beta1Keys gives the older spelling of fields. Cluster API's webhooks name
+// fields in v1beta2 whichever version the user wrote.
+var v1beta1Keys = map[string][]string{
+	"templateRef":    {"ref"},
+	"classRef":       {"class"},
+	"healthCheck":    {"machineHealthCheck"},
+	"naming":         {"namingStrategy"},
+	"bootstrap":      {"template", "bootstrap"},
+	"infrastructure": {"template", "infrastructure"},
+	"metadata":       {"template", "metadata"},
+}
+
+// Locate returns the line of the field at path or, if the user did not write
+// that field, of the nearest one above it.
+func (o *Object) Locate(path model.Path) model.Position { return o.LocateText(path, 0) }
+
+// LocateText is Locate for one line, counted from 1, of a string. Only a
+// literal block keeps its lines, so any other string is located as a whole.
+func (o *Object) LocateText(path model.Path, textLine int) model.Position {
+	for _, edit := range o.edits {
+		if path.HasPrefix(edit.path) {
+			return model.Position{File: edit.by}
+		}
+	}
+	if o.node == nil {
+		return model.Position{File: o.File.Name}
+	}
+	node, line := o.node, o.node.Line
+	for i, step := range path {
+		next, nextLine := enter(node, step, path[:i+1].Child("name").Text(o.Object))
+		if next == nil {
+			break
+		}
+		node, line = next, nextLine
+	}
+	if textLine > 0 && node.Style&yaml.LiteralStyle != 0 {
+		line = node.Line + textLine
+	}
+	return o.File.position(line + o.lineOffset)
+}
+
+func enter(node *yaml.Node, step model.Step, itemName string) (*yaml.Node, int) {
+	node = dealias(node)
+	if step.InList {
+		return enterList(node, step.Index, itemName)
+	}
+	if key, value := entry(node, step.Key); key != nil {
+		return value, key.Line
+	}
+	var key *yaml.Node
+	for _, older := range v1beta1Keys[step.Key] {
+		if key, node = entry(node, older); key == nil {
+			break
+		}
+	}
+	if key == nil {
+		return nil, 0
+	}
+	return node, key.Line
+}
+
+// enterList goes by an item's name where its index may have moved, as after a
+// kustomize patch or the removal of a variable.
+func enterList(list *yaml.Node, index int, name string) (*yaml.Node, int) {
+	if list.Kind != yaml.SequenceNode {
+		return nil, 0
+	}
+	named := func(item *yaml.Node) bool {
+		_, value := entry(item, "name")
+		return value != nil && name == value.Value
+	}
+	if index >= len(list.Content) || !named(list.Content[index]) {
+		if moved := slices.IndexFunc(list.Content, named); moved >= 0 {
+			index = moved
+		}
+	}
+	if index >= len(list.Content) {
+		return nil, 0
+	}
+	return list.Content[index], list.Content[index].Line
+}
+
+// entry finds a key in a mapping or in what the mapping merges with <<.
+func entry(mapping *yaml.Node, name string) (key, value *yaml.Node) {
+	if mapping = dealias(mapping); mapping.Kind != yaml.MappingNode {
+		return nil, nil
+	}
+	var merged []*yaml.Node
+	for pair := range slices.Chunk(mapping.Content, 2) {
+		switch {
+		case pair[0].Tag == "!!merge" && pair[1].Kind == yaml.SequenceNode:
+			merged = append(merged, pair[1].Content...)
+		case pair[0].Tag == "!!merge":
+			merged = append(merged, pair[1])
+		case pair[0].Value == name:
+			return pair[0], pair[1]
+		}
+	}
+	for _, source := range merged {
+		if key, value := entry(source, name); key != nil {
+			return key, value
+		}
+	}
+	return nil, nil
+}
+
+func scalar(mapping *yaml.Node, keys ...string) string {
+	for _, key := range keys {
+		if _, mapping = entry(mapping, key); mapping == nil {
+			return ""
+		}
+	}
+	return dealias(mapping).Value
+}
+
+func dealias(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.AliasNode {
+		return node.Alias
+	}
+	return node
+}

@@ -1,0 +1,197 @@
+package manifest
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/classcheck/classcheck/internal/model"
+)
+
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
+
+const crdKind = "CustomResourceDefinition"
+
+// A Reader collects the problems of everything that it reads; ask Err at the end.
+type Reader struct {
+	stdin     io.Reader
+	variables variables
+	budget    budget
+	faults    []model.Problem
+	lacks     []model.Problem
+
+	// Notices tell what was passed over.
+	Notices []model.Notice
+}
+
+// NewReader returns a reader that takes ${VAR} from env. stdin may be nil.
+func NewReader(env map[string]string, stdin io.Reader) *Reader {
+	return &Reader{stdin: stdin, variables: variables{values: env, used: map[string]bool{}}}
+}
+
+// purpose says what a path is read for.
+type purpose int
+
+const (
+	forEverything purpose = iota
+	// forCRDs substitutes nothing, so a provider's components need no values.
+	forCRDs
+)
+
+// Read returns the objects in files, folders and kustomizations, with ${VAR} replaced.
+func (r *Reader) Read(paths ...string) []*Object { return r.readAll(paths, forEverything) }
+
+// ReadCRDs returns only the CRDs in files, folders and kustomizations.
+func (r *Reader) ReadCRDs(paths ...string) []*Object {
+	var crds []*Object
+	for _, path := range paths {
+		problemsBefore := len(r.faults) + len(r.lacks)
+		found := slices.DeleteFunc(r.readAll([]string{path}, forCRDs), func(object *Object) bool { return !IsCRD(object) })
+		if len(found) == 0 && problemsBefore == len(r.faults)+len(r.lacks) {
+			r.Notices = append(r.Notices, model.Warningf(model.Position{File: path}, "there is no CRD here"))
+		}
+		crds = append(crds, found...)
+	}
+	return crds
+}
+
+// IsCRD reports whether an object is a CustomResourceDefinition.
+func IsCRD(object *Object) bool {
+	return object.GroupVersionKind().GroupKind() == schema.GroupKind{Group: "apiextensions.k8s.io", Kind: crdKind}
+}
+
+// Err is a *model.Rejection if any input is at fault, or else a *model.Incomplete if any is missing.
+func (r *Reader) Err() error {
+	if len(r.faults) > 0 {
+		return model.Reject(slices.Concat(r.faults, r.lacks)...)
+	}
+	return model.Lack(r.lacks...)
+}
+
+// Fail records an error for Err.
+func (r *Reader) Fail(err error) {
+	if rejection, ok := errors.AsType[*model.Rejection](err); ok {
+		r.faults = append(r.faults, rejection.Problems...)
+	} else if incomplete, ok := errors.AsType[*model.Incomplete](err); ok {
+		r.lacks = append(r.lacks, incomplete.Problems...)
+	} else if onDisk, ok := errors.AsType[*os.PathError](err); ok {
+		r.lacks = append(r.lacks, readProblem(model.Position{File: onDisk.Path}, onDisk.Err.Error()))
+	} else if err != nil {
+		r.lacks = append(r.lacks, readProblem(model.Position{}, err.Error()))
+	}
+}
+
+func (r *Reader) readAll(paths []string, purpose purpose) []*Object {
+	var objects []*Object
+	for _, path := range paths {
+		found, err := r.readPath(path, purpose)
+		r.Fail(err)
+		objects = append(objects, found...)
+	}
+	return objects
+}
+
+func (r *Reader) readPath(path string, purpose purpose) ([]*Object, error) {
+	if path == Stdin {
+		if r.stdin == nil {
+			return nil, errors.New("standard input is not available, or was already read")
+		}
+		file, err := readText("<stdin>", r.stdin)
+		if r.stdin = nil; err != nil {
+			return nil, err
+		}
+		return r.readFile(file, purpose)
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if folder, is := kustomizationFolder(path, info); is {
+		return r.build(folder, purpose)
+	}
+	if info.IsDir() {
+		return r.walk(path, purpose)
+	}
+	file, err := openText(path)
+	if err != nil {
+		return nil, err
+	}
+	return r.readFile(file, purpose)
+}
+
+// readFile returns the objects that are sound, even with an error.
+func (r *Reader) readFile(file *File, purpose purpose) ([]*Object, error) {
+	if purpose == forCRDs {
+		return r.decodeAll(file, file.Text)
+	}
+	text, err := r.variables.substitute(file, file.Text)
+	if err != nil {
+		// A file without a class, a template or a Cluster, such as a provider's components, needs no values.
+		if objects, rawErr := r.decodeAll(file, file.Text); rawErr == nil && !slices.ContainsFunc(objects, isPartOfTopology) {
+			return objects, nil
+		}
+		return nil, err
+	}
+	if text != file.Text {
+		file = &File{Name: file.Name, Text: file.Text, lines: r.variables.lineMap(file.Text)}
+	}
+	return r.decodeAll(file, text)
+}
+
+func isPartOfTopology(object *Object) bool {
+	kind := object.GetKind()
+	return kind == "Cluster" || kind == "ClusterClass" || strings.HasSuffix(kind, "Template")
+}
+
+func (r *Reader) decodeAll(file *File, text string) ([]*Object, error) {
+	var objects []*Object
+	documents, problems := parse(file, text, &r.budget)
+	for _, document := range documents {
+		value, found := document.decode()
+		if len(found) == 0 {
+			var decoded []*Object
+			decoded, found = document.objects(value, document.root)
+			objects = append(objects, decoded...)
+		}
+		problems = append(problems, found...)
+	}
+	return objects, model.Reject(problems...)
+}
+
+// objects returns the value as an object or, if it is a list of them, its items.
+func (d document) objects(value any, node *yaml.Node) (objects []*Object, problems []model.Problem) {
+	content, isMap := value.(map[string]any)
+	if !isMap {
+		return nil, []model.Problem{d.problem(node, "this is not a Kubernetes object, which is a map with apiVersion and kind")}
+	}
+	object := &Object{Unstructured: &unstructured.Unstructured{Object: content}, File: d.file, node: node, lineOffset: d.lineOffset()}
+	for _, key := range []string{"apiVersion", "kind"} {
+		if model.Keys(key).Text(content) == "" {
+			return nil, []model.Problem{d.problem(node, fmt.Sprintf("the object has no %s", key))}
+		}
+	}
+	if _, err := schema.ParseGroupVersion(object.GetAPIVersion()); err != nil {
+		return nil, []model.Problem{object.Problem(model.StageRead, model.Keys("apiVersion"), "must be GROUP/VERSION")}
+	}
+	_, itemNodes := entry(node, "items")
+	if !strings.HasSuffix(object.GetKind(), "List") || itemNodes == nil {
+		return []*Object{object}, nil
+	}
+	items, isList := content["items"].([]any)
+	if !isList && content["items"] != nil {
+		return nil, []model.Problem{object.Problem(model.StageRead, model.Keys("items"), "must be a list")}
+	}
+	for i, item := range items {
+		found, itemProblems := d.objects(item, dealias(itemNodes).Content[i])
+		objects, problems = append(objects, found...), append(problems, itemProblems...)
+	}
+	return objects, problems
+}

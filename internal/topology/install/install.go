@@ -1,0 +1,65 @@
+// Package install holds what `clusterctl init` would put on a server for the core and
+// kubeadm providers, cut down to the kinds that a topology involves. The Cluster API
+// module does not embed these, so they are generated from its config folders.
+package install
+
+import (
+	_ "embed"
+	"fmt"
+	"sync"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+//go:generate go run ./generate
+
+// Protobuf loads several times faster than JSON.
+var (
+	//go:embed crds.pb
+	crdData []byte
+	//go:embed mutating.pb
+	mutatingData []byte
+	//go:embed validating.pb
+	validatingData []byte
+)
+
+// CRDs are shared and must not be changed. A kind comes before those that it depends on.
+var CRDs = sync.OnceValue(func() []*apiextensionsv1.CustomResourceDefinition {
+	var list apiextensionsv1.CustomResourceDefinitionList
+	return pointers(list.Unmarshal(crdData), &list.Items)
+})
+
+// Mutating returns the mutating webhook configurations.
+func Mutating() []*admissionv1.MutatingWebhookConfiguration {
+	var list admissionv1.MutatingWebhookConfigurationList
+	return pointers(list.Unmarshal(mutatingData), &list.Items)
+}
+
+// Validating returns the validating webhook configurations.
+func Validating() []*admissionv1.ValidatingWebhookConfiguration {
+	var list admissionv1.ValidatingWebhookConfigurationList
+	return pointers(list.Unmarshal(validatingData), &list.Items)
+}
+
+// CRD returns the built-in CRD of a kind, or nil.
+func CRD(kind schema.GroupKind) *apiextensionsv1.CustomResourceDefinition {
+	for _, crd := range CRDs() {
+		if crd.Spec.Group == kind.Group && crd.Spec.Names.Kind == kind.Kind {
+			return crd
+		}
+	}
+	return nil
+}
+
+func pointers[T any](err error, items *[]T) []*T {
+	if err != nil {
+		panic(fmt.Sprintf("the embedded manifests are damaged; run `make generate`: %v", err))
+	}
+	result := make([]*T, len(*items))
+	for i := range *items {
+		result[i] = &(*items)[i]
+	}
+	return result
+}

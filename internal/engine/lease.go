@@ -1,0 +1,157 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"k8s.io/client-go/rest"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"github.com/classcheck/classcheck/internal/input"
+	"github.com/classcheck/classcheck/internal/manifest"
+	"github.com/classcheck/classcheck/internal/model"
+	"github.com/classcheck/classcheck/internal/topology"
+)
+
+// A Lease is one class on a server of its own. One goroutine uses it at a time.
+type Lease struct {
+	engine  *Engine
+	number  int
+	station *station
+	class   *input.Class
+	session *topology.Session
+	endTurn func()
+	// unusable is set once the lease is closed, or its work was abandoned and may still be running.
+	unusable error
+}
+
+// A Step is the result of one call on a lease.
+type Step struct {
+	// Cluster is nil for the installation of the class.
+	Cluster *input.Cluster
+	// Class is the class as the server holds it, or nil if it was refused.
+	Class *clusterv1.ClusterClass
+	// Topology may be set beside Err, and then may hold only a trace.
+	Topology *model.Topology
+	Notices  []model.Notice
+	// Err is a *model.Rejection if the input is at fault.
+	Err error
+}
+
+// Install creates the class and its templates.
+func (l *Lease) Install(ctx context.Context) Step {
+	step := l.bounded(ctx, l.class.Object, func(ctx context.Context) Step { return Step{Err: l.session.Install(ctx)} })
+	step.Notices = append(step.Notices, l.class.Notices...)
+	return step
+}
+
+// Create creates a Cluster of the class. If the class was refused, it only looks for the Cluster's own problems.
+func (l *Lease) Create(ctx context.Context, cluster *input.Cluster) Step {
+	step := Step{Err: model.Reject(cluster.Problems...)}
+	if step.Err == nil {
+		step = l.bounded(ctx, cluster.Object, func(ctx context.Context) Step {
+			result, err := l.session.Create(ctx, cluster)
+			return Step{Topology: result, Err: err}
+		})
+	}
+	step.Cluster, step.Notices = cluster, append(step.Notices, cluster.Notices...)
+	return step
+}
+
+// Update changes the variables of a Cluster that Create made.
+func (l *Lease) Update(ctx context.Context, cluster *input.Cluster, edits []input.Edit) Step {
+	step := l.bounded(ctx, cluster.Object, func(ctx context.Context) Step {
+		edited, result, err := l.session.Update(ctx, cluster, edits)
+		return Step{Cluster: edited, Topology: result, Err: err}
+	})
+	if step.Cluster == nil {
+		step.Cluster = cluster
+	}
+	return step
+}
+
+// bounded does work in a goroutine that it can walk away from: Cluster API runs
+// a patch's template without a context, so nothing can stop one that does not end.
+func (l *Lease) bounded(parent context.Context, subject *manifest.Object, work func(context.Context) Step) Step {
+	if l.unusable != nil {
+		return Step{Err: l.unusable}
+	}
+	timeout := l.engine.options.Timeout
+	ctx, cancel := context.WithTimeout(parent, timeout)
+	defer cancel()
+
+	var working atomic.Pointer[model.Problem]
+	l.session.OnPatch = func(patch string) {
+		problem := model.Problem{Position: subject.Position(), Stage: model.StageReconcile, Object: subject.Title(), Patch: patch}
+		if path, found := model.Keys("spec", "patches").Find(l.class.Object.Object, "name", patch); found && patch != "" {
+			problem.Position = l.class.Locate(path)
+		}
+		working.Store(&problem)
+		l.report(problem)
+	}
+	l.session.OnPatch("")
+	defer l.report(model.Problem{})
+
+	done := make(chan Step, 1)
+	go func() {
+		before := len(l.session.Notices)
+		step := work(ctx)
+		step.Class, step.Notices = l.session.Stored, slices.Clone(l.session.Notices[before:])
+		done <- step
+	}()
+	select {
+	case step := <-done:
+		if step.Err == nil || ctx.Err() == nil {
+			return step
+		}
+	case <-ctx.Done():
+	}
+
+	l.unusable = fmt.Errorf("not run, because the work on %s was abandoned", subject.Title())
+	problem := *working.Load()
+	switch {
+	case parent.Err() != nil:
+		return Step{Err: fmt.Errorf("%s: %w", subject.Title(), context.Cause(parent))}
+	case problem.Patch != "":
+		problem.Message = fmt.Sprintf("still running at the time-out of %s; look for a loop in its templates that does not end", timeout)
+		return Step{Err: model.Reject(problem)}
+	default:
+		return Step{Err: fmt.Errorf("%s: not finished at the time-out of %s: %w", problem, timeout, context.DeadlineExceeded)}
+	}
+}
+
+func (l *Lease) report(working model.Problem) {
+	if watch := l.engine.options.Watch; watch != nil {
+		watch(l.number, working)
+	}
+}
+
+// Abandoned reports whether a step was given up, so that the lease is of no more use.
+func (l *Lease) Abandoned() bool { return l.unusable != nil }
+
+// Keep lets other cases start while this one stays open, where the backend has more than one server.
+func (l *Lease) Keep() {
+	if !l.engine.backend.Exclusive() {
+		l.endTurn()
+	}
+}
+
+// Config reaches the lease's server until Close.
+func (l *Lease) Config() *rest.Config { return l.station.Config() }
+
+var errClosed = errors.New("the case is closed")
+
+// Close gives the server back. It may be called again.
+func (l *Lease) Close() {
+	switch {
+	case l.unusable == nil:
+		l.engine.release(l.station)
+	case !errors.Is(l.unusable, errClosed):
+		l.engine.discard(l.station)
+	}
+	l.unusable = errClosed
+	l.endTurn()
+}

@@ -1,0 +1,172 @@
+// Package topology runs Cluster API's own webhooks and its ClusterClass and topology
+// reconcilers against a server. It calls the reconcilers directly, pass by pass, so
+// there is no queue, no cache and no waiting. With its subpackages it is the only
+// importer of that code, which may change in any release of Cluster API.
+package topology
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync"
+
+	"github.com/go-logr/logr"
+	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/record"
+	bootstrapv1beta1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta1"
+	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
+	controlplanev1beta1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta1"
+	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
+	clusterv1beta1 "sigs.k8s.io/cluster-api/api/core/v1beta1"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	runtimev1 "sigs.k8s.io/cluster-api/api/runtime/v1beta2"
+	"sigs.k8s.io/cluster-api/controllers/clustercache"
+	"sigs.k8s.io/cluster-api/core/reconcilers/clusterclass"
+	topologycluster "sigs.k8s.io/cluster-api/core/reconcilers/topology/cluster"
+	"sigs.k8s.io/cluster-api/feature"
+	"sigs.k8s.io/controller-runtime/pkg/config"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+	"sigs.k8s.io/controller-runtime/pkg/webhook"
+
+	"github.com/classcheck/classcheck/internal/backend"
+	"github.com/classcheck/classcheck/internal/crd"
+	"github.com/classcheck/classcheck/internal/topology/install"
+)
+
+// setGlobals sets what Cluster API and controller-runtime keep for the whole process.
+var setGlobals = sync.OnceFunc(func() {
+	utilruntime.Must(feature.MutableGates.SetFromMap(map[string]bool{
+		string(feature.ClusterTopology):                true,
+		string(feature.MachinePool):                    true,
+		string(feature.KubeadmBootstrapFormatIgnition): true,
+		string(feature.MachineTaintPropagation):        true,
+		string(feature.RuntimeSDK):                     true,
+		string(feature.ReconcilerRateLimiting):         false,
+	}))
+	routeConversions()
+	// Without a logger, controller-runtime prints a stack trace after 30 seconds. An earlier one stays.
+	log.SetLogger(logr.Discard())
+})
+
+// Scheme knows Cluster API's and kubeadm's kinds in both versions. It is shared.
+var Scheme = sync.OnceValue(func() *runtime.Scheme {
+	scheme := runtime.NewScheme()
+	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, apiextensionsv1.AddToScheme, runtimev1.AddToScheme,
+		clusterv1.AddToScheme, bootstrapv1.AddToScheme, controlplanev1.AddToScheme,
+		clusterv1beta1.AddToScheme, bootstrapv1beta1.AddToScheme, controlplanev1beta1.AddToScheme)
+	utilruntime.Must(builder.AddToScheme(scheme))
+	return scheme
+})
+
+// Base is what a server needs for Cluster API itself.
+func Base() backend.Base {
+	return backend.Base{CRDs: install.CRDs(), Mutating: install.Mutating(), Validating: install.Validating()}
+}
+
+// A Driver belongs to one server, and runs one case at a time.
+type Driver struct {
+	server   backend.Server
+	client   *soleClient
+	versions map[schema.GroupKind]string // the storage version of each kind
+	classes  *clusterclass.Reconciler
+	clusters *topologycluster.Reconciler
+	cancel   context.CancelFunc
+}
+
+// Start starts a server with the providers' CRDs, and connects Cluster API to it.
+func Start(ctx context.Context, servers backend.Backend, providerCRDs []*crd.CRD) (*Driver, error) {
+	setGlobals()
+	lifetime, cancel := context.WithCancel(logr.NewContext(context.WithoutCancel(ctx), logr.Discard()))
+	d := &Driver{versions: map[schema.GroupKind]string{}, cancel: cancel}
+	mux := http.NewServeMux()
+	var err error
+	if d.server, err = servers.Start(ctx, providerCRDs, d.webhookHandler(lifetime, mux)); err != nil {
+		cancel()
+		return nil, err
+	}
+	if err := d.connect(lifetime, slices.Concat(install.CRDs(), providerCRDs), mux); err != nil {
+		d.Stop()
+		return nil, fmt.Errorf("setting up Cluster API: %w", err)
+	}
+	return d, nil
+}
+
+// connect sets up a manager that is never started: it only wires the reconcilers and webhooks.
+func (d *Driver) connect(lifetime context.Context, crds []*crd.CRD, mux *http.ServeMux) error {
+	mapper := d.mapKinds(crds)
+	var err error
+	if d.client, err = newSoleClient(d.server.Config(), mapper); err != nil {
+		return err
+	}
+	mgr, err := manager.New(d.server.Config(), manager.Options{
+		Scheme:         Scheme(),
+		Logger:         logr.Discard(),
+		MapperProvider: func(*rest.Config, *http.Client) (meta.RESTMapper, error) { return mapper, nil },
+		Metrics:        metricsserver.Options{BindAddress: "0"},
+		Controller:     config.Controller{SkipNameValidation: new(true)},
+		WebhookServer:  webhook.NewServer(webhook.Options{WebhookMux: mux}),
+	})
+	if err != nil {
+		return err
+	}
+	if err := registerWebhooks(mgr, d.client); err != nil {
+		return err
+	}
+	d.classes = &clusterclass.Reconciler{Client: d.client, RuntimeClient: noExtensions{}}
+	if err := d.classes.SetupWithManager(lifetime, quietManager{mgr}, controller.Options{}); err != nil {
+		return err
+	}
+	d.clusters = &topologycluster.Reconciler{
+		Client:        probingClient{d.client},
+		APIReader:     d.client,
+		ClusterCache:  clustercache.NewFakeEmptyClusterCache(),
+		RuntimeClient: noExtensions{},
+	}
+	return d.clusters.SetupWithManager(lifetime, quietManager{mgr}, controller.Options{})
+}
+
+// mapKinds saves asking the server what it serves.
+func (d *Driver) mapKinds(crds []*crd.CRD) meta.RESTMapper {
+	mapper := meta.NewDefaultRESTMapper(nil)
+	mapper.Add(corev1.SchemeGroupVersion.WithKind("Namespace"), meta.RESTScopeRoot)
+	mapper.Add(corev1.SchemeGroupVersion.WithKind("Secret"), meta.RESTScopeNamespace)
+	mapper.Add(apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition"), meta.RESTScopeRoot)
+	for _, definition := range crds {
+		names := definition.Spec.Names
+		for _, version := range definition.Spec.Versions {
+			group := schema.GroupVersion{Group: definition.Spec.Group, Version: version.Name}
+			mapper.AddSpecific(group.WithKind(names.Kind), group.WithResource(names.Plural), group.WithResource(names.Singular), meta.RESTScopeNamespace)
+			if version.Storage {
+				d.versions[group.WithKind(names.Kind).GroupKind()] = version.Name
+			}
+		}
+	}
+	return mapper
+}
+
+// quietManager records no events.
+type quietManager struct{ manager.Manager }
+
+func (quietManager) GetEventRecorderFor(string) record.EventRecorder { return &record.FakeRecorder{} }
+
+// Config lets other clients reach the server.
+func (d *Driver) Config() *rest.Config { return d.server.Config() }
+
+// Wipe readies the server for the next case.
+func (d *Driver) Wipe(ctx context.Context) error { return d.server.Wipe(ctx) }
+
+// Stop ends the server.
+func (d *Driver) Stop() {
+	d.server.Stop()
+	d.cancel()
+}

@@ -1,0 +1,57 @@
+package topology
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/classcheck/classcheck/internal/input"
+	"github.com/classcheck/classcheck/internal/model"
+)
+
+const (
+	// alphabet is Kubernetes' own for generated names. It has no vowels, so it spells no words.
+	alphabet     = "bcdfghjklmnpqrstvwxz2456789"
+	randomLength = 5
+)
+
+// stableNames replaces each generated name, and the Cluster's UID, with one that
+// is derived from the Cluster and the role.
+func stableNames(cluster *input.Cluster, objects []model.Object) *strings.Replacer {
+	var pairs [][2]string
+	for _, object := range objects {
+		switch {
+		case object.Role == model.RoleCluster:
+			pairs = append(pairs, [2]string{string(object.GetUID()), uuid.NewSHA1(uuid.NameSpaceURL, []byte(cluster.FullName())).String()})
+		case object.Role.Part() != "healthCheck": // which has its owner's name
+			pairs = append(pairs, [2]string{object.GetName(), stableName(cluster, object)})
+		}
+	}
+	// Longest first, since a name without a random part may begin another.
+	slices.SortFunc(pairs, func(a, b [2]string) int { return cmp.Or(len(b[0])-len(a[0]), cmp.Compare(a[0], b[0])) })
+	var flat []string
+	for _, pair := range pairs {
+		flat = append(flat, pair[0], pair[1])
+	}
+	return strings.NewReplacer(flat...)
+}
+
+func stableName(cluster *input.Cluster, object model.Object) string {
+	digest := sha256.Sum256([]byte(cluster.FullName() + "/" + string(object.Role)))
+	random := make([]byte, randomLength)
+	for i := range random {
+		random[i] = alphabet[int(digest[i])%len(alphabet)]
+	}
+	name := object.GetName()
+	if object.Role.Part() == "" {
+		if custom, path := cluster.CustomName(object.Role, string(random)); path != nil && len(custom) <= input.MaxNameLength {
+			return custom
+		} else if path != nil {
+			name = custom[:input.MaxNameLength]
+		}
+	}
+	return name[:max(len(name)-randomLength, 0)] + string(random)
+}

@@ -1,0 +1,89 @@
+package topology
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/classcheck/classcheck/internal/topology/trace"
+)
+
+// A pass collects what happens during one call of a reconciler, or one request.
+type pass struct {
+	// carryOn hides refusals from the reconciler, so that one pass finds them all.
+	carryOn bool
+
+	recording trace.Recording
+	writes    []objectKey
+	sent      []*unstructured.Unstructured
+	refusals  []refusal
+	warnings  []string
+	// broken is a failure of the server, for which the input is not to blame.
+	broken error
+}
+
+type refusal struct {
+	sent   *unstructured.Unstructured
+	status metav1.Status
+}
+
+type passKey struct{}
+
+func (p *pass) into(ctx context.Context) context.Context {
+	return p.recording.Into(context.WithValue(ctx, passKey{}, p))
+}
+
+// passFrom returns a pass that nobody reads if the context has none, as in a webhook.
+func passFrom(ctx context.Context) *pass {
+	if p, ok := ctx.Value(passKey{}).(*pass); ok {
+		return p
+	}
+	return &pass{}
+}
+
+func (p *pass) wrote(key objectKey) { p.writes = append(p.writes, key) }
+
+func (p *pass) failed(err error) error {
+	if _, refused := refusalIn(err); err != nil && !refused {
+		p.broken = err
+	}
+	return err
+}
+
+// applied keeps the server's own words, which the reconciler strips of the cause.
+func (p *pass) applied(sent *unstructured.Unstructured, dryRun bool, err error) error {
+	status, refused := refusalIn(err)
+	if refused {
+		p.refusals = append(p.refusals, refusal{sent, status})
+	}
+	if dryRun {
+		return err
+	}
+	p.sent = append(p.sent, sent)
+	if refused && p.carryOn {
+		return nil
+	}
+	return err
+}
+
+// refusalIn tells the server's verdict on a request from its failure to reach one. A
+// wrong field in a server-side apply is an "internal error", so codes do not tell.
+func refusalIn(err error) (metav1.Status, bool) {
+	answer, ok := errors.AsType[*apierrors.StatusError](err)
+	if !ok || apierrors.IsTimeout(err) || apierrors.IsServerTimeout(err) || apierrors.IsServiceUnavailable(err) || apierrors.IsTooManyRequests(err) ||
+		strings.Contains(answer.ErrStatus.Message, "failed calling webhook") {
+		return metav1.Status{}, false
+	}
+	return *answer.ErrStatus.DeepCopy(), true
+}
+
+type warningsToPass struct{}
+
+func (warningsToPass) HandleWarningHeaderWithContext(ctx context.Context, _ int, _, text string) {
+	p := passFrom(ctx)
+	p.warnings = append(p.warnings, text)
+}

@@ -1,0 +1,89 @@
+package trace
+
+import (
+	"slices"
+
+	"github.com/classcheck/classcheck/internal/input"
+	"github.com/classcheck/classcheck/internal/manifest"
+	"github.com/classcheck/classcheck/internal/model"
+)
+
+// A part is a place in one of the user's objects.
+type part struct {
+	object *manifest.Object
+	path   model.Path
+}
+
+func (p part) has(rest model.Path) bool {
+	_, found := p.path.Join(rest).Lookup(p.object.Object)
+	return found
+}
+
+// parts returns what describes a role's owner: first in the Cluster, which wins, then in the class.
+func (e Evidence) parts(role model.Role) []part {
+	inCluster, _ := input.TopologyPath(e.Cluster.Unstructured, role)
+	class, inClass := e.Cluster.Class.Object, e.Cluster.ClassPath(role)
+	return []part{{e.Cluster.Object, inCluster}, {class, inClass}, {class, inClass.Child("template")}}
+}
+
+// locateMetadata returns where the Cluster or the class gives a label or an
+// annotation, or no position if it is the controller's own.
+func (e Evidence) locateMetadata(role model.Role, path model.Path) model.Position {
+	for _, part := range e.parts(role) {
+		if part.has(path) {
+			return part.object.Locate(part.path.Join(path))
+		}
+	}
+	return model.Position{}
+}
+
+// locateInTopology returns the line behind a value that the topology controller set. The
+// Cluster and the class name such a field as the object does, only at another depth.
+func (e Evidence) locateInTopology(role model.Role, path model.Path) model.Position {
+	parts := e.parts(role)
+	if path.Last() == "version" {
+		return e.Cluster.Locate(model.Keys("spec", "topology", "version"))
+	}
+	for _, part := range parts {
+		if role.Part() == "healthCheck" {
+			part.path = part.path.Child("healthCheck")
+		}
+		for i := 1; i < len(path); i++ {
+			if rest := path[i:]; part.has(rest) && !slices.Equal(rest, model.Keys("name")) {
+				return part.object.Locate(part.path.Join(rest))
+			}
+		}
+		if path.HasPrefix(model.Keys("metadata")) && part.has(path) {
+			return part.object.Locate(part.path.Join(path))
+		}
+	}
+	return parts[0].object.Locate(parts[0].path)
+}
+
+// clusterAuthor tells the defaults of variables from the rest of the Cluster.
+func (e Evidence) clusterAuthor(s *subject, path model.Path) model.Write {
+	for i, step := range path {
+		if !step.InList || path[i-1].Key != "variables" && path[i-1].Key != "overrides" {
+			continue
+		}
+		var inValue model.Path
+		if rest := path[i+1:]; rest.HasPrefix(model.Keys("value")) {
+			inValue = rest[1:]
+		}
+		name := path[:i+1].Child("name").Text(s.Written.Object)
+		if at, source := e.Cluster.LocateVariable(e.roleAt(s, path[:i]), name, inValue); source == model.FromDefault {
+			return model.Write{Position: at, Source: model.SourceDefault}
+		}
+	}
+	return model.Write{Position: e.Cluster.Locate(path), Source: model.SourceTopology}
+}
+
+// roleAt returns whose variables a list in the Cluster holds.
+func (e Evidence) roleAt(cluster *subject, list model.Path) model.Role {
+	for _, result := range e.Results {
+		if path, _ := input.VariablesPath(cluster.Written, result.Role); slices.Equal(path, list) {
+			return result.Role
+		}
+	}
+	return model.RoleCluster
+}

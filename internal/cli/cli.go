@@ -1,0 +1,107 @@
+// Package cli is the classcheck command: it reads flags, calls the engine and prints.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/classcheck/classcheck/internal/guard"
+	"github.com/classcheck/classcheck/internal/model"
+	"github.com/classcheck/classcheck/internal/report"
+)
+
+// The exit codes.
+const (
+	exitFine     = 0
+	exitAtFault  = 1
+	exitUnjudged = 2
+)
+
+// exitCode ends a command that has already said all there is to say.
+type exitCode int
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
+
+// app is what commands need from their process.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	environment    []string
+	// worker is nil in the process that the user started.
+	worker *guard.Worker
+}
+
+// Main runs the command line of this process and returns its exit code.
+func Main() int {
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, environment: os.Environ(), worker: guard.AsWorker()}
+	if a.worker != nil {
+		a.stderr = a.worker.Stderr
+		defer a.worker.Finish()
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
+	return a.run(context.Background(), os.Args[1:])
+}
+
+// gcPercent trades memory, of which a run needs little, for time.
+const gcPercent = 300
+
+func (a *app) run(ctx context.Context, arguments []string) int {
+	root := a.rootCommand()
+	root.SetArgs(arguments)
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return exitFine
+	}
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return int(code)
+	}
+	report.Error(a.stderr, err)
+	if _, rejected := errors.AsType[*model.Rejection](err); rejected {
+		return exitAtFault
+	}
+	return exitUnjudged
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "classcheck",
+		Short: "See and test what Cluster API makes of a ClusterClass, without a cluster",
+		Long: `classcheck runs Cluster API's own webhooks and topology controllers on a ClusterClass,
+against Kubernetes' own API server code, inside this program.
+
+Results go to standard output, everything else to standard error.
+Exit codes: 0 fine, 1 the input is at fault, 2 it could not be judged.`,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
+	})
+	root.AddCommand(a.renderCommand(), a.versionCommand())
+	return root
+}
+
+// guarded makes a command run in a worker process, since it runs users' templates.
+func (a *app) guarded(work func(ctx context.Context, arguments []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, arguments []string) error {
+		if a.worker != nil || !guard.Supported {
+			return work(command.Context(), arguments)
+		}
+		code, err := guard.Supervise(command.Context())
+		if err != nil {
+			return err
+		}
+		return exitCode(code)
+	}
+}

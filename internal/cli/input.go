@@ -1,0 +1,166 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/classcheck/classcheck/internal/backend"
+	"github.com/classcheck/classcheck/internal/engine"
+	"github.com/classcheck/classcheck/internal/input"
+	"github.com/classcheck/classcheck/internal/report"
+)
+
+// inputFlags are the same on every command that reads a class.
+type inputFlags struct {
+	sources   input.Sources
+	env, vars []string
+	cluster   string
+	backend   string
+	timeout   time.Duration
+}
+
+func (f *inputFlags) addTo(command *cobra.Command) {
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.StringArrayVarP(&f.sources.Files, "filename", "f", nil, "a file, folder or kustomization at `PATH`, or - for standard input; repeatable")
+	flags.StringArrayVar(&f.sources.CRDs, "crds", nil, "the providers' CRDs at `PATH`, read like -f; repeatable")
+	flags.BoolVar(&f.sources.AllowMissingCRDs, "allow-missing-crds", false, "go on without a schema where a CRD is missing")
+	flags.StringArrayVar(&f.sources.EnvFiles, "env-file", nil, "values for ${VAR} from `FILE`; wins over the environment; repeatable")
+	flags.StringArrayVar(&f.env, "env", nil, "a value for ${VAR} as `KEY=VALUE`; wins over --env-file; repeatable")
+	flags.StringArrayVar(&f.vars, "var", nil, "set a topology variable as `NAME=VALUE`; the value is YAML unless the variable is a string; repeatable")
+	flags.StringVarP(&f.sources.Namespace, "namespace", "n", "", "the `NAMESPACE` of objects that name none, and the value of ${NAMESPACE}")
+	flags.StringVar(&f.cluster, "cluster", "", "only the Cluster called `[NAMESPACE/]NAME`")
+	addChoice(command, &f.backend, "backend", "", "the API server", backend.Embedded, backend.Envtest)
+	flags.DurationVar(&f.timeout, "timeout", engine.DefaultTimeout, "the time that one class or one Cluster may take")
+}
+
+// A choice is a flag that takes one of a few words.
+type choice struct {
+	value   *string
+	allowed []string
+}
+
+// addChoice makes the first word the default.
+func addChoice(command *cobra.Command, value *string, name, shorthand, usage string, allowed ...string) {
+	*value = allowed[0]
+	command.Flags().VarP(choice{value, allowed}, name, shorthand, usage)
+	_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp)) // The flag exists.
+}
+
+func (c choice) String() string { return *c.value }
+
+func (c choice) Type() string { return strings.Join(c.allowed, "|") }
+
+func (c choice) Set(value string) error {
+	if !slices.Contains(c.allowed, value) {
+		return fmt.Errorf("choose one of %s", strings.Join(c.allowed, ", "))
+	}
+	*c.value = value
+	return nil
+}
+
+// A job is the input with the flags applied.
+type job struct {
+	*input.Input
+	edits []input.Edit
+	// clusters are those that the user chose; classes are to be judged even if none of them uses one.
+	clusters []*input.Cluster
+	classes  []*input.Class
+}
+
+// load returns a job even with an error, so that its notices can be shown.
+func (a *app) load(flags *inputFlags) (*job, error) {
+	j := &job{Input: &input.Input{}}
+	sources := flags.sources
+	if len(sources.Files) == 0 {
+		return j, errors.New("no input; give the class and a Cluster with -f")
+	}
+	sources.Stdin, sources.Environment, sources.Env = a.stdin, map[string]string{}, map[string]string{}
+	for _, pair := range a.environment {
+		key, value, _ := strings.Cut(pair, "=")
+		sources.Environment[key] = value
+	}
+	for _, pair := range flags.env {
+		key, value, isPair := strings.Cut(pair, "=")
+		if !isPair || key == "" {
+			return j, errors.New("--env takes KEY=VALUE") // The text may be a credential.
+		}
+		sources.Env[key] = value
+	}
+	for _, pair := range flags.vars {
+		name, value, isPair := strings.Cut(pair, "=")
+		if !isPair || name == "" {
+			return j, errors.New("--var takes NAME=VALUE")
+		}
+		j.edits = append(j.edits, input.Edit{Name: name, Value: input.Text(value), By: "--var " + name})
+	}
+	var err error
+	if j.Input, err = input.Load(sources); flags.cluster == "" {
+		j.classes = j.Classes
+	}
+	return j, err
+}
+
+// choose applies --cluster and --var.
+func (j *job) choose(name string) error {
+	clusters, err := j.Select(name)
+	if err != nil {
+		return err
+	}
+	for _, cluster := range clusters {
+		edited, err := cluster.Edited(j.edits...)
+		if err != nil {
+			return err
+		}
+		j.clusters = append(j.clusters, edited)
+	}
+	return nil
+}
+
+// withEngine has stopped every server by the time it returns, also after an interrupt.
+func (a *app) withEngine(ctx context.Context, flags *inputFlags, work func(context.Context, *engine.Engine) error) error {
+	if flags.timeout <= 0 {
+		return fmt.Errorf("--timeout must be positive, not %s", flags.timeout)
+	}
+	options := engine.Options{Backend: flags.backend, Timeout: flags.timeout}
+	if a.worker != nil {
+		options.Watch = a.worker.Watch
+	}
+	running, err := engine.New(options)
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	err = work(ctx, running)
+	if stopErr := running.Stop(); err == nil {
+		err = stopErr
+	}
+	return err
+}
+
+// reconcile loads the input, runs it and shows its notices. The job is never nil.
+func (a *app) reconcile(ctx context.Context, flags *inputFlags) (*job, engine.Runs, error) {
+	var runs engine.Runs
+	j, err := a.load(flags)
+	if err == nil {
+		err = j.choose(flags.cluster)
+	}
+	if err == nil {
+		err = a.withEngine(ctx, flags, func(ctx context.Context, running *engine.Engine) error {
+			runs = running.Run(ctx, j.clusters, j.classes...)
+			return runs.Err()
+		})
+	}
+	report.Notices(a.stderr, j.AllNotices(runs.Notices()))
+	return j, runs, j.Redact(err)
+}

@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/classcheck/classcheck/internal/model"
+	"github.com/classcheck/classcheck/internal/report"
+)
+
+type renderFlags struct {
+	inputFlags
+	output, outputDir string
+}
+
+var objectWriters = map[string]func(io.Writer, []*model.Topology) error{
+	"yaml": report.ObjectsYAML, "json": report.ObjectsJSON, "tree": report.ObjectsTree,
+}
+
+func (a *app) renderCommand() *cobra.Command {
+	var flags renderFlags
+	command := &cobra.Command{
+		Use:   "render -f PATH [--crds PATH]",
+		Short: "Print the objects that Cluster API makes of a class",
+		Long: `Print each Cluster and the objects that Cluster API makes for it, at their storage
+versions and without status. The random part of a name is replaced by one that
+is the same in every run.`,
+		Example: `  classcheck render -f clusterclass.yaml -f cluster.yaml --crds config/crd
+  classcheck render -f templates --crds config/crd --env-file vars.env -o tree
+  classcheck render -f templates --crds config/crd --var workerNumCores=8 --output-dir out`,
+		Args: cobra.NoArgs,
+		RunE: a.guarded(func(ctx context.Context, _ []string) error { return a.render(ctx, &flags) }),
+	}
+	flags.addTo(command)
+	addChoice(command, &flags.output, "output", "o", "the format", "yaml", "json", "tree")
+	command.Flags().StringVar(&flags.outputDir, "output-dir", "", "write a file for each object below `DIR`, and print nothing")
+	return command
+}
+
+func (a *app) render(ctx context.Context, flags *renderFlags) error {
+	if flags.outputDir != "" && flags.output == "tree" {
+		return errors.New("--output-dir writes yaml or json, not a tree")
+	}
+	_, runs, err := a.reconcile(ctx, &flags.inputFlags)
+	if err != nil {
+		return err
+	}
+	var topologies []*model.Topology
+	for _, step := range runs.Steps() {
+		if step.Topology != nil {
+			topologies = append(topologies, step.Topology)
+		}
+	}
+	if flags.outputDir == "" {
+		return objectWriters[flags.output](a.stdout, topologies)
+	}
+	written, others, err := report.ObjectFiles(flags.outputDir, flags.output, topologies)
+	if err != nil {
+		return err
+	}
+	for _, file := range others {
+		report.Notices(a.stderr, []model.Notice{model.Warningf(model.Position{File: file}, "this file is not from this run")})
+	}
+	fmt.Fprintf(a.stderr, "wrote %d files below %s\n", written, report.Inert(flags.outputDir))
+	return nil
+}

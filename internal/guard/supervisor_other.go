@@ -1,0 +1,17 @@
+//go:build !unix
+
+package guard
+
+import (
+	"context"
+	"errors"
+	"os"
+)
+
+// Supported is false where a process cannot hand open files to another.
+const Supported = false
+
+// Supervise is not available on this system.
+func Supervise(context.Context) (int, error) { return 0, errors.ErrUnsupported }
+
+func inheritedFile(int) *os.File { return nil }

@@ -37,7 +37,7 @@ func newEnvtest(base Base) (*envtestBackend, error) {
 			"`setup-envtest use -p path` prints one")
 	}
 	for _, program := range []string{"kube-apiserver", "etcd"} {
-		if _, err := os.Stat(filepath.Join(assets, program)); err != nil {
+		if _, err := os.Stat(filepath.Join(assets, program)); err != nil { //nolint:gosec // The user chooses the folder.
 			return nil, fmt.Errorf("KUBEBUILDER_ASSETS has no %s: %w", program, err)
 		}
 	}

@@ -51,7 +51,7 @@ func Main() int {
 }
 
 // gcPercent trades memory, of which a run needs little, for time.
-const gcPercent = 300
+const gcPercent = 250
 
 func (a *app) run(ctx context.Context, arguments []string) int {
 	root := a.rootCommand()

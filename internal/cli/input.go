@@ -141,7 +141,9 @@ func (a *app) withEngine(ctx context.Context, flags *inputFlags, work func(conte
 	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	err = work(ctx, running)
+	if err = work(ctx, running); ctx.Err() != nil {
+		err = errors.New("interrupted")
+	}
 	if stopErr := running.Stop(); err == nil {
 		err = stopErr
 	}

@@ -30,8 +30,8 @@ func (a *app) renderCommand() *cobra.Command {
 versions and without status. The random part of a name is replaced by one that
 is the same in every run.`,
 		Example: `  classcheck render -f clusterclass.yaml -f cluster.yaml --crds config/crd
-  classcheck render -f templates --crds config/crd --env-file vars.env -o tree
-  classcheck render -f templates --crds config/crd --var workerNumCores=8 --output-dir out`,
+  classcheck render -f manifests --crds config/crd --env-file vars.env -o tree
+  classcheck render -f manifests --crds config/crd --var workerNumCores=8 --output-dir out`,
 		Args: cobra.NoArgs,
 		RunE: a.guarded(func(ctx context.Context, _ []string) error { return a.render(ctx, &flags) }),
 	}

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/classcheck/classcheck/internal/model"
 )
@@ -55,6 +56,8 @@ func Narrow(definition *CRD, version string) *CRD {
 	if approval, found := definition.Annotations[apiextensionsv1.KubeAPIApprovedAnnotation]; found {
 		metav1.SetMetaDataAnnotation(&narrowed.ObjectMeta, apiextensionsv1.KubeAPIApprovedAnnotation, approval)
 	}
+	// Cluster API's test framework finds a provider's kinds by this label, which clusterctl would add.
+	metav1.SetMetaDataLabel(&narrowed.ObjectMeta, clusterv1.ProviderNameLabel, "unnamed")
 	for key, value := range definition.Labels {
 		if strings.HasPrefix(key, ContractLabel("v1")) && slices.Contains(strings.Split(value, "_"), version) {
 			value = version

@@ -4,6 +4,11 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
 	"github.com/classcheck/classcheck/internal/model"
 )
 
@@ -48,6 +53,19 @@ func FieldsAt(root *Schema, path model.Path) []string {
 		return slices.Sorted(maps.Keys(parent.Properties))
 	}
 	return nil
+}
+
+// Check returns what a schema, which may be nil, does not allow in a value. It leaves out CEL rules.
+func Check(schema *Schema, value any) field.ErrorList {
+	var internal apiextensions.JSONSchemaProps
+	if schema == nil || apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(schema, &internal, nil) != nil {
+		return nil
+	}
+	validator, _, err := validation.NewSchemaValidator(&internal)
+	if err != nil {
+		return nil
+	}
+	return validation.ValidateCustomResource(nil, value, validator)
 }
 
 // DropDescriptions removes the documentation, which is most of a CRD's size.

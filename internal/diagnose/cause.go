@@ -3,6 +3,7 @@
 package diagnose
 
 import (
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strconv"
@@ -20,8 +21,12 @@ var (
 	webhookPrefix = regexp.MustCompile(`^admission webhook "[^"]*" denied the request: `)
 	applyPrefix   = regexp.MustCompile(`^failed to create typed patch object \([^)]*\): (errors:\n)?`)
 	goValue       = regexp.MustCompile(`&value\.valueUnstructured\{Value:(.*)\}$`)
-	// An "Invalid value" that is a whole map or list is a piece of the document.
-	wholeValue = regexp.MustCompile(`^(Invalid value|Unsupported value): (\{.*\}|\[.*\]|"[^"]*\\n(\\.|[^"\\])*"): `)
+	wrongType     = regexp.MustCompile(`^Invalid value: "(?:string|integer|number|boolean|array|object|null)": (must be of type \S+): "(\w+)"$`)
+	// Cluster API quotes a variable's JSON as if it were a string.
+	ofVariable = regexp.MustCompile(`^spec\.topology\..*(variables|overrides)\[`)
+	quotedJSON = regexp.MustCompile(`^\w+ value: "(\\.|[^"\\])*"`)
+	// An "Invalid value" that is a large map or list, or has several lines, is a piece of the document.
+	wholeValue = regexp.MustCompile(`^(Invalid value|Unsupported value): (\{.{80,}\}|\[.{80,}\]|"(\\.|[^"\\])*\\n(\\.|[^"\\])*"): `)
 )
 
 const (
@@ -33,12 +38,11 @@ func causesOf(status metav1.Status) []cause {
 	var causes []cause
 	if status.Details != nil && status.Reason == metav1.StatusReasonInvalid {
 		for _, detail := range status.Details.Causes {
-			message := strings.Replace(detail.Message, detail.Field+" in body ", "", 1)
-			causes = append(causes, cause{strings.TrimPrefix(detail.Field, "<nil>"), wholeValue.ReplaceAllString(message, "$1: ")})
+			causes = append(causes, tidy(detail.Field, detail.Message))
 		}
 	}
-	if real := slices.DeleteFunc(slices.Clone(causes), func(c cause) bool { return strings.Contains(c.message, notChecked) }); len(real) > 0 {
-		return real
+	if telling := slices.DeleteFunc(slices.Clone(causes), func(c cause) bool { return strings.Contains(c.message, notChecked) }); len(telling) > 0 {
+		return telling
 	}
 	switch message := webhookPrefix.ReplaceAllString(status.Message, ""); {
 	case applyPrefix.MatchString(message):
@@ -49,6 +53,23 @@ func causesOf(status metav1.Status) []cause {
 	default:
 		return []cause{{message: message}}
 	}
+}
+
+// tidy drops from a validation error what repeats the field or quotes the document.
+func tidy(field, message string) cause {
+	message = wrongType.ReplaceAllString(strings.Replace(message, field+" in body ", "", 1), "$1, not $2")
+	if ofVariable.MatchString(field) {
+		message = quotedJSON.ReplaceAllStringFunc(message, unquoteJSON)
+	}
+	return cause{strings.TrimPrefix(field, "<nil>"), wholeValue.ReplaceAllString(message, "$1: ")}
+}
+
+func unquoteJSON(start string) string {
+	kind, quoted, _ := strings.Cut(start, ": ")
+	if text, err := strconv.Unquote(quoted); err == nil && json.Valid([]byte(text)) {
+		return kind + ": " + text
+	}
+	return start
 }
 
 // applyCauses reads server-side apply's "FIELD: CAUSE" lines.

@@ -22,11 +22,11 @@ func Title(cluster *input.Cluster, object *model.ObjectTrace) string {
 // controller made, and blames whatever wrote the refused value.
 func RefusedResult(cluster *input.Cluster, object *model.ObjectTrace, sent *unstructured.Unstructured, status metav1.Status) []model.Problem {
 	var problems []model.Problem
-	for _, cause := range causesOf(status) {
+	for _, cause := range placed(causesOf(status), sent, cluster.Class) {
 		path := resolve(sent.Object, cause.field)
 		problem := model.Problem{Stage: model.StageReconcile, Object: Title(cluster, object), Field: path.String(), Message: cause.message}
 		if strings.HasSuffix(cause.message, "field not declared in schema") {
-			problem.Message += fieldHint(cluster.Class.Schema(sent.GroupVersionKind()), path)
+			problem.Message += fieldHint(cluster.Class, sent, path)
 		}
 		problem.Position, problem.Patch = blame(object, path)
 		problem.Position = cmp.Or(problem.Position, cluster.Position())
@@ -38,8 +38,7 @@ func RefusedResult(cluster *input.Cluster, object *model.ObjectTrace, sent *unst
 // blame looks at a path, and then at ever more of the object around it, for a place in the input.
 func blame(object *model.ObjectTrace, path model.Path) (model.Position, string) {
 	for _, operation := range slices.Backward(object.Operations()) {
-		removesIt := func(displaced model.Displaced) bool { return len(path) > 1 && containsSteps(displaced.Path, path[1:]) }
-		if len(object.Below(path)) == 0 && slices.ContainsFunc(operation.Displaced, removesIt) {
+		if len(object.Below(path)) == 0 && operation.Touches(path) { // It removed what is required.
 			return operation.Position, operation.Patch
 		}
 	}
@@ -65,16 +64,6 @@ func blame(object *model.ObjectTrace, path model.Path) (model.Position, string) 
 
 func wroteAll(object *model.ObjectTrace, path model.Path, operation *model.Operation) bool {
 	return !slices.ContainsFunc(object.Below(path), func(field model.Field) bool { return field.Operation != operation })
-}
-
-// containsSteps matches a path in the object against one in the template, which lies deeper.
-func containsSteps(path, steps model.Path) bool {
-	for i := range path {
-		if path[i:].HasPrefix(steps) {
-			return true
-		}
-	}
-	return false
 }
 
 // FailedPatches lists every operation and enabledIf that could not be worked out or applied.

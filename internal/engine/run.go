@@ -65,6 +65,9 @@ func (e *Engine) Open(ctx context.Context, class *input.Class, clusters []*input
 		return run, nil
 	}
 	run.Install = lease.Install(ctx)
+	if _, rejected := errors.AsType[*model.Rejection](run.Install.Err); run.Install.Err != nil && !rejected {
+		return run, lease
+	}
 	for _, cluster := range clusters {
 		if !lease.Abandoned() {
 			run.Clusters = append(run.Clusters, lease.Create(ctx, cluster))

@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// memoryCap leaves room below 2 GiB for what is allocated between two checks.
-	memoryCap = 1280 << 20
+	// memoryCap leaves room below 2 GiB for the supervisor, and for what is filled between two checks.
+	memoryCap = 1600 << 20
 	stackCap  = 128 << 20
 )
 
@@ -44,8 +44,6 @@ func listen(messages io.Reader) (working []model.Problem, finished bool) {
 	}
 }
 
-const outOfMemory = "out of memory"
-
 // verdict explains a worker's death from its last words. A death that no template
 // can cause is a bug, whose whole report is kept.
 func verdict(working []model.Problem, lastWords string, killed bool) error {
@@ -53,7 +51,7 @@ func verdict(working []model.Problem, lastWords string, killed bool) error {
 	switch {
 	case strings.Contains(lastWords, "stack overflow"):
 		cause = "the stack overflowed; look for a dict that contains itself"
-	case killed || strings.Contains(lastWords, outOfMemory) || strings.Contains(lastWords, "cannot allocate memory"):
+	case killed || strings.Contains(lastWords, "out of memory") || strings.Contains(lastWords, "cannot allocate memory"):
 		cause = "ran out of memory, of which classcheck allows itself less than 2 GiB"
 	default:
 		return fmt.Errorf("classcheck crashed; please report this:\n%s", lastWords)

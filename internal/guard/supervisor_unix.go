@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strings"
 	"syscall"
+	"time"
 )
 
 // Supported is false where a process cannot hand open files to another.
@@ -48,7 +49,10 @@ func Supervise(ctx context.Context) (int, error) {
 	}
 	context.AfterFunc(interrupted, func() { _ = lifelineIn.Close() })
 
+	silent := make(chan struct{})
+	go capMemory(ctx, worker.Process, silent)
 	working, finished := listen(messages)
+	close(silent)
 	_ = worker.Wait() // The state tells more.
 	status, _ := worker.ProcessState.Sys().(syscall.WaitStatus)
 	if finished {
@@ -59,6 +63,20 @@ func Supervise(ctx context.Context) (int, error) {
 		return 128 + int(status.Signal()), nil
 	}
 	return 0, verdict(working, lastWords.String(), status.Signaled())
+}
+
+// capMemory watches from outside, because one huge allocation can stop all of the worker's goroutines.
+func capMemory(ctx context.Context, worker *os.Process, done <-chan struct{}) {
+	for ticks := time.Tick(checkInterval); ; {
+		select {
+		case <-done:
+			return
+		case <-ticks:
+			if residentBytes(ctx, worker.Pid) > memoryCap {
+				_ = worker.Kill()
+			}
+		}
+	}
 }
 
 // scratchFolder is empty on a read-only file system, where only the embedded backend can run.
@@ -76,5 +94,5 @@ func killOrphans(ctx context.Context, scratch string) {
 
 func inheritedFile(descriptor int) *os.File {
 	syscall.CloseOnExec(descriptor)
-	return os.NewFile(uintptr(descriptor), "inherited") //nolint:gosec // It is 3, 4 or 5.
+	return os.NewFile(uintptr(descriptor), "inherited")
 }

@@ -2,14 +2,11 @@ package guard
 
 import (
 	"encoding/json"
-	"fmt"
 	"io"
 	"os"
 	"runtime/debug"
-	"runtime/metrics"
 	"sync"
 	"syscall"
-	"time"
 
 	"github.com/classcheck/classcheck/internal/model"
 )
@@ -40,8 +37,7 @@ func AsWorker() *Worker {
 	go endWithSupervisor(inheritedFile(5))
 
 	debug.SetMaxStack(stackCap)
-	debug.SetMemoryLimit(memoryCap * 3 / 4) // so that garbage alone never reaches the cap
-	go watchMemory()
+	debug.SetMemoryLimit(memoryCap / 2) // so that garbage alone never reaches the cap
 	return worker
 }
 
@@ -52,19 +48,10 @@ func endWithSupervisor(lifeline io.Reader) {
 	}
 }
 
-// watchMemory counts memory from the moment that it is allocated, which is before it is filled.
-func watchMemory() {
-	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
-	for range time.Tick(5 * time.Millisecond) {
-		if metrics.Read(samples); samples[0].Value.Uint64()-samples[1].Value.Uint64() > memoryCap {
-			fmt.Fprintln(os.Stderr, outOfMemory)
-			os.Exit(1)
-		}
-	}
-}
-
 // Watch tells the supervisor what a lease is working on.
-func (w *Worker) Watch(lease int, working model.Problem) { w.send(message{Lease: lease, Working: working}) }
+func (w *Worker) Watch(lease int, working model.Problem) {
+	w.send(message{Lease: lease, Working: working})
+}
 
 // Finish tells the supervisor that the exit to come is meant.
 func (w *Worker) Finish() { w.send(message{Finished: true}) }

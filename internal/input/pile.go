@@ -3,6 +3,7 @@ package input
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -32,7 +33,7 @@ func newPile(objects []*manifest.Object, namespace string) (*pile, error) {
 		}
 		object = object.WithContent(model.Declared(object.Unstructured))
 		at := key{object.GroupVersionKind().GroupKind(), p.namespaceOf(object), object.GetName()}
-		if found := unusableIdentity(object, at.kind); found != nil {
+		if found := append(misspeltKind(object, at.kind), unusableIdentity(object, at.kind)...); found != nil {
 			problems = append(problems, found...)
 			continue
 		}
@@ -50,6 +51,24 @@ func newPile(objects []*manifest.Object, namespace string) (*pile, error) {
 
 func place(object *manifest.Object) string {
 	return cmp.Or(object.Position().String(), "another place in the input")
+}
+
+// misspeltKind keeps a Cluster or a class from passing for an unrelated object.
+func misspeltKind(object *manifest.Object, kind schema.GroupKind) []model.Problem {
+	ours := []string{clusterKind.String(), classKind.String()}
+	_, kindIsNear := suggest.Nearest(kind.Kind, []string{clusterKind.Kind, classKind.Kind})
+	_, groupIsNear := suggest.Nearest(kind.Group, []string{clusterKind.Group})
+	_, hasTopology := topologyPath.Child("version").Lookup(object.Object)
+	switch {
+	case slices.Contains(ours, kind.String()):
+		return nil
+	case kind.Group == clusterKind.Group && (kindIsNear || hasTopology):
+		return []model.Problem{object.Problem(model.StageRead, model.Keys("kind"), "Cluster API has no such kind"+suggest.Hint(kind.Kind, []string{clusterKind.Kind, classKind.Kind}))}
+	case groupIsNear && (kind.Kind == classKind.Kind || hasTopology):
+		return []model.Problem{object.Problem(model.StageRead, model.Keys("apiVersion"), "Cluster API's group is "+clusterKind.Group)}
+	default:
+		return nil
+	}
 }
 
 // unusableIdentity refuses a name or namespace that YAML made a number or a boolean,

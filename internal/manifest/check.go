@@ -39,11 +39,11 @@ type checker struct {
 // check finds what a decoder would drop without a word or choke on.
 func (d document) check(budget *budget) []model.Problem {
 	c := checker{document: d, anchors: map[*yaml.Node]extent{}}
-	before := budget.spent
-	budget.spent += max(c.measure(d.root, 0).bytes, len(d.text))
-	if budget.spent > MaxBytes && !c.overflow {
-		budget.spent = before
-		c.problems = append(c.problems, d.problem(d.root, tooLarge))
+	size := max(c.measure(d.root, 0).bytes, len(d.text))
+	if budget.spent+size > MaxBytes {
+		c.exceed(d.root, tooLarge)
+	} else {
+		budget.spent += size
 	}
 	return c.problems
 }

@@ -28,15 +28,15 @@ func (d document) problem(node *yaml.Node, message string) model.Problem {
 	return readProblem(d.file.position(node.Line+d.lineOffset()), message)
 }
 
-// JSON allows surrogate pairs and tabs where YAML does not. Nodes only give positions, so both can go.
-var notInYAML = regexp.MustCompile(`\\u[dD][89a-fA-F]..|\t`)
+// JSON allows escapes and tabs where YAML does not. Nodes only give positions and keys, so both can go.
+var jsonToYAML = strings.NewReplacer(`\\`, `\\`, `\/`, `/`, `\ud`, `ud`, `\uD`, `uD`, "\t", " ")
 
 // parse returns the documents that are sound, and the problems of the rest.
 func parse(file *File, text string, budget *budget) (documents []document, problems []model.Problem) {
 	for _, piece := range split(text) {
 		source := piece.text
 		if piece.json {
-			source = notInYAML.ReplaceAllString(source, " ")
+			source = jsonToYAML.Replace(source)
 		}
 		root, err := parseNode(source)
 		if err != nil {

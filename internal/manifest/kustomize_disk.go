@@ -84,7 +84,7 @@ func (d *disk) readChecked(path string) ([]byte, error) {
 	// Kustomize sees only documents that are set apart by ---.
 	var stream strings.Builder
 	for i, document := range documents {
-		if i > 0 && !startMarker.MatchString(document.text) {
+		if i > 0 {
 			stream.WriteString("---\n")
 		}
 		stream.WriteString(strings.TrimSuffix(document.text, "\n") + "\n")

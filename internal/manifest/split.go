@@ -22,10 +22,12 @@ var (
 // split cuts a YAML stream at its document markers, and a run of JSON objects between them.
 func split(text string) []chunk {
 	var chunks []chunk
-	start, startLine, offset, line, hasBody := 0, 1, 0, 1, false
+	start, body, offset, startLine, line, hasBody := 0, 0, 0, 1, 1, false
 	cut := func() {
 		if hasBody {
-			chunks = append(chunks, splitJSON(chunk{text: text[start:offset], line: startLine})...)
+			// Directives become comments, since the decoders know only some of them.
+			head := strings.ReplaceAll(text[start:body], "%", "#")
+			chunks = append(chunks, splitJSON(chunk{text: head + text[body:offset], line: startLine})...)
 		}
 		start, startLine, hasBody = offset, line, false
 	}
@@ -37,7 +39,9 @@ func split(text string) []chunk {
 		if ends {
 			cut()
 		}
-		hasBody = hasBody || !ends && !preamble.MatchString(current)
+		if !hasBody && !ends && !preamble.MatchString(current) {
+			body, hasBody = offset, true
+		}
 		offset, line = offset+len(current), line+1
 		if ends {
 			cut()

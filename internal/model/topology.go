@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
@@ -21,6 +22,8 @@ type Topology struct {
 type Object struct {
 	Role Role
 	*unstructured.Unstructured
+	// Schema is that of the object's CRD.
+	Schema *apiextensionsv1.JSONSchemaProps
 }
 
 // Cluster is the topology's Cluster.
@@ -106,7 +109,8 @@ func (t *Topology) Printable() []Object {
 	printable := make([]Object, len(t.Objects))
 	for i, object := range t.Objects {
 		content, _ := ReplaceText(Declared(object.Unstructured).Object, t.StableNames.Replace).(map[string]any)
-		printable[i] = Object{Role: object.Role, Unstructured: &unstructured.Unstructured{Object: content}}
+		object.Unstructured = &unstructured.Unstructured{Object: content}
+		printable[i] = object
 	}
 	return printable
 }

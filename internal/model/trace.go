@@ -73,6 +73,8 @@ type Operation struct {
 	Error string
 	// Path is where the operation acted in the template.
 	Path Path
+	// Targets are the leaves that it wrote or displaced, as paths in the object.
+	Targets []Path
 	// Displaced are the leaves that stood at Path before.
 	Displaced []Displaced
 	// Losses are the leaves that no later operation touched and the object does not have.
@@ -181,4 +183,9 @@ func (o *ObjectTrace) LastPatch(path Path) *Operation {
 		}
 	}
 	return nil
+}
+
+// Touches reports whether the operation wrote or displaced anything at or below a path of the object.
+func (o *Operation) Touches(path Path) bool {
+	return slices.ContainsFunc(o.Targets, func(target Path) bool { return target.HasPrefix(path) })
 }

@@ -31,7 +31,7 @@ func (s *Session) collect(ctx context.Context, cluster *input.Cluster, recording
 	healthChecks := c.list(ctx, "MachineHealthCheck")
 	addHealthCheck := func(role model.Role, owner *unstructured.Unstructured) {
 		if i := slices.IndexFunc(healthChecks, func(check unstructured.Unstructured) bool { return check.GetName() == owner.GetName() }); i >= 0 {
-			c.objects = append(c.objects, model.Object{Role: role.HealthCheck(), Unstructured: &healthChecks[i]})
+			c.add(role.HealthCheck(), &healthChecks[i])
 		}
 	}
 
@@ -52,7 +52,7 @@ func (s *Session) collect(ctx context.Context, cluster *input.Cluster, recording
 	}
 	for _, role := range cluster.Workers() {
 		if worker := workers[role]; worker != nil {
-			c.objects = append(c.objects, model.Object{Role: role, Unstructured: worker})
+			c.add(role, worker)
 			c.fetch(ctx, role.Infrastructure(), referenceAt(worker, "spec", "template", "spec", "infrastructureRef"))
 			c.fetch(ctx, role.Bootstrap(), referenceAt(worker, "spec", "template", "spec", "bootstrap", "configRef"))
 			if role.Group() == model.GroupMachineDeployment {
@@ -72,13 +72,17 @@ func (s *Session) collect(ctx context.Context, cluster *input.Cluster, recording
 	}, nil
 }
 
+func (c *collector) add(role model.Role, object *unstructured.Unstructured) {
+	c.objects = append(c.objects, model.Object{Role: role, Unstructured: object, Schema: c.cluster.Class.Schema(object.GroupVersionKind())})
+}
+
 func (c *collector) fetch(ctx context.Context, role model.Role, ref clusterv1.ContractVersionedObjectReference) *unstructured.Unstructured {
 	if c.err != nil {
 		return &unstructured.Unstructured{}
 	}
 	var object *unstructured.Unstructured
 	if object, c.err = c.session.follow(ctx, c.cluster.GetNamespace(), ref); c.err == nil {
-		c.objects = append(c.objects, model.Object{Role: role, Unstructured: object})
+		c.add(role, object)
 	}
 	return object
 }
@@ -161,7 +165,9 @@ func ownerOf(object *unstructured.Unstructured) model.Role {
 func (s *Session) roleOf(object *unstructured.Unstructured) model.Role {
 	owner := ownerOf(object)
 	kind, _ := clonedFrom(object)
-	is := func(ref clusterv1.ClusterClassTemplateReference) bool { return ref.GroupVersionKind().GroupKind() == kind }
+	is := func(ref clusterv1.ClusterClassTemplateReference) bool {
+		return ref.GroupVersionKind().GroupKind() == kind
+	}
 	spec := s.Stored.Spec
 	switch {
 	case object.GetKind() == "MachineHealthCheck":

@@ -30,10 +30,8 @@ import (
 	"sigs.k8s.io/cluster-api/controllers/clustercache"
 	"sigs.k8s.io/cluster-api/core/reconcilers/clusterclass"
 	topologycluster "sigs.k8s.io/cluster-api/core/reconcilers/topology/cluster"
-	"sigs.k8s.io/cluster-api/feature"
 	"sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
-	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
@@ -42,21 +40,6 @@ import (
 	"github.com/classcheck/classcheck/internal/crd"
 	"github.com/classcheck/classcheck/internal/topology/install"
 )
-
-// setGlobals sets what Cluster API and controller-runtime keep for the whole process.
-var setGlobals = sync.OnceFunc(func() {
-	utilruntime.Must(feature.MutableGates.SetFromMap(map[string]bool{
-		string(feature.ClusterTopology):                true,
-		string(feature.MachinePool):                    true,
-		string(feature.KubeadmBootstrapFormatIgnition): true,
-		string(feature.MachineTaintPropagation):        true,
-		string(feature.RuntimeSDK):                     true,
-		string(feature.ReconcilerRateLimiting):         false,
-	}))
-	routeConversions()
-	// Without a logger, controller-runtime prints a stack trace after 30 seconds. An earlier one stays.
-	log.SetLogger(logr.Discard())
-})
 
 // Scheme knows Cluster API's and kubeadm's kinds in both versions. It is shared.
 var Scheme = sync.OnceValue(func() *runtime.Scheme {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -48,7 +49,7 @@ func passFrom(ctx context.Context) *pass {
 func (p *pass) wrote(key objectKey) { p.writes = append(p.writes, key) }
 
 func (p *pass) failed(err error) error {
-	if _, refused := refusalIn(err); err != nil && !refused {
+	if _, refused := refusalIn(err); err != nil && !refused && !meta.IsNoMatchError(err) {
 		p.broken = err
 	}
 	return err

@@ -5,16 +5,20 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
+	clusterv1beta1 "sigs.k8s.io/cluster-api/api/core/v1beta1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	coreadmission "sigs.k8s.io/cluster-api/core/webhooks/admission"
+	coreconversion "sigs.k8s.io/cluster-api/core/webhooks/conversion"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/classcheck/classcheck/internal/diagnose"
@@ -78,10 +82,12 @@ func (s *Session) Create(ctx context.Context, cluster *input.Cluster) (*model.To
 	switch {
 	case err != nil:
 		return nil, err
-	case len(problems) > 0:
-		return nil, model.Reject(problems...)
-	case s.rejection != nil:
-		return nil, s.checkVariables(ctx, cluster)
+	case len(problems) > 0 || s.rejection != nil:
+		// Where the server has already refused a field, a second opinion adds nothing.
+		further := slices.DeleteFunc(s.checkAgainstClass(ctx, cluster), func(other model.Problem) bool {
+			return slices.ContainsFunc(problems, func(problem model.Problem) bool { return problem.Position == other.Position && other.Line > 0 })
+		})
+		return nil, model.Reject(append(problems, further...)...)
 	default:
 		return s.settle(ctx, cluster, true)
 	}
@@ -175,18 +181,28 @@ func (s *Session) send(ctx context.Context, object *manifest.Object, request fun
 	return nil, nil
 }
 
-// checkVariables asks what the Cluster's webhook would say once the class's templates are mended.
-func (s *Session) checkVariables(ctx context.Context, source *input.Cluster) error {
-	if s.Stored == nil || len(s.Stored.Status.Variables) != len(s.Stored.Spec.Variables) {
+// checkAgainstClass runs the checks of a Cluster that its webhooks skip while the class
+// is broken, and of which each webhook hides the other's by refusing first.
+func (s *Session) checkAgainstClass(ctx context.Context, source *input.Cluster) []model.Problem {
+	cluster, err := toHub(ctx, source.Unstructured)
+	if err != nil || s.Stored == nil || len(s.Stored.Status.Variables) != len(s.Stored.Spec.Variables) {
 		return nil
 	}
-	cluster := &clusterv1.Cluster{}
-	if err := s.driver.client.Get(ctx, client.ObjectKeyFromObject(source), cluster); err != nil {
-		return client.IgnoreNotFound(err)
-	}
+	cluster.Spec.Topology.Version = "v" + strings.TrimPrefix(cluster.Spec.Topology.Version, "v") // as the defaulting webhook does
 	faults := (&coreadmission.Cluster{}).DefaultAndValidateVariables(ctx, cluster, nil, s.Stored)
 	if faults = append(faults, coreadmission.ValidateClusterForClusterClass(cluster, s.Stored)...); len(faults) == 0 {
 		return nil
 	}
-	return model.Reject(diagnose.Refused(source.Object, s.class, apierrors.NewInvalid(schema.GroupKind{}, cluster.Name, faults).ErrStatus)...)
+	return diagnose.Refused(source.Object, s.class, apierrors.NewInvalid(schema.GroupKind{}, cluster.Name, faults).ErrStatus)
+}
+
+func toHub(ctx context.Context, source *unstructured.Unstructured) (*clusterv1.Cluster, error) {
+	cluster, older := &clusterv1.Cluster{}, &clusterv1beta1.Cluster{}
+	if source.GroupVersionKind().GroupVersion() == clusterv1.GroupVersion {
+		return cluster, runtime.DefaultUnstructuredConverter.FromUnstructured(source.Object, cluster)
+	}
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(source.Object, older); err != nil {
+		return nil, err
+	}
+	return cluster, coreconversion.ConvertClusterV1Beta1ToHub(ctx, older, cluster)
 }

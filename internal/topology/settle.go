@@ -56,10 +56,8 @@ const pausedMessage = "Cluster API does nothing while this is set"
 // settle reconciles until a pass writes nothing. It stops at the first pass that
 // fails, since the next would hide the cause behind "creation deferred".
 func (s *Session) settle(ctx context.Context, cluster *input.Cluster, creating bool) (*model.Topology, error) {
-	for _, path := range []model.Path{model.Keys("spec", "paused"), pausedAnnotation} {
-		if value, set := path.Lookup(cluster.Object.Object); set && value != false {
-			return nil, model.Reject(cluster.Problem(model.StageReconcile, path, pausedMessage))
-		}
+	if err := model.Reject(obstacles(cluster)...); err != nil {
+		return nil, err
 	}
 	var previous *model.Topology
 	for number := 1; ; number++ {
@@ -134,9 +132,6 @@ func missingWorkers(cluster *input.Cluster, topology *model.Topology) []model.Pr
 
 // unsettled names what differs between the last two passes.
 func unsettled(cluster *input.Cluster, before, after *model.Topology) []model.Problem {
-	if problems := collisions(cluster, after); len(problems) > 0 {
-		return problems
-	}
 	const never = "the topology never settles: "
 	var problems []model.Problem
 	var changed []string
@@ -169,14 +164,18 @@ func unsettled(cluster *input.Cluster, before, after *model.Topology) []model.Pr
 	return []model.Problem{cluster.Problem(model.StageSettle, nil, never+"every reconcile writes "+what)}
 }
 
-// collisions finds workers that take turns overwriting one object.
-func collisions(cluster *input.Cluster, topology *model.Topology) []model.Problem {
+// obstacles are what would make the reconciler do nothing, or have two workers overwrite
+// each other, with a result that depends on their order in a map.
+func obstacles(cluster *input.Cluster) []model.Problem {
 	var problems []model.Problem
-	for _, collision := range cluster.NameCollisions() {
-		if slices.ContainsFunc(collision.Roles, func(role string) bool { return len(topology.Select(model.Role(role))) == 0 }) {
-			problems = append(problems, diagnose.At(cluster.Class.Object, model.StageSettle, collision.Template, fmt.Sprintf(
-				"the topology never settles: %s of %s are all named %s, and overwrite each other", strings.Join(collision.Roles, " and "), cluster.Title(), collision.Name)))
+	for _, path := range []model.Path{model.Keys("spec", "paused"), pausedAnnotation} {
+		if value, set := path.Lookup(cluster.Object.Object); set && value != false {
+			problems = append(problems, cluster.Problem(model.StageReconcile, path, pausedMessage))
 		}
+	}
+	for _, collision := range cluster.NameCollisions() {
+		problems = append(problems, diagnose.At(cluster.Class.Object, model.StageSettle, collision.Template, fmt.Sprintf(
+			"%s of %s get the same name, %s, and overwrite each other", strings.Join(collision.Roles, " and "), cluster.Title(), collision.Name)))
 	}
 	return problems
 }

@@ -95,7 +95,23 @@ func (s *subject) perform(run *model.Run, recorded string) {
 	rendered, _ := decodeOperations([]byte(recorded)) // The engine decoded them too.
 	for i, operation := range run.Operations {
 		operation.Value = rendered[i].Value
-		s.tree.perform(operation)
+		s.apply(operation)
+	}
+}
+
+func (s *subject) apply(operation *model.Operation) {
+	s.tree.perform(operation)
+	var touched []model.Path
+	for _, displaced := range operation.Displaced {
+		touched = append(touched, displaced.Path)
+	}
+	for _, leaf := range operation.Path.Leaves(operation.Value) {
+		touched = append(touched, leaf.Path)
+	}
+	for _, path := range touched {
+		if target, carried := s.inObject(path); carried {
+			operation.Targets = append(operation.Targets, target)
+		}
 	}
 }
 
@@ -114,7 +130,7 @@ func (s *subject) replay(run *model.Run, definition clusterv1.PatchDefinition) {
 			s.broken = append(s.broken, operation.Path)
 			continue
 		}
-		s.tree.perform(operation)
+		s.apply(operation)
 	}
 }
 

@@ -1,0 +1,137 @@
+package diagnose
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/classcheck/classcheck/internal/crd"
+	"github.com/classcheck/classcheck/internal/input"
+	"github.com/classcheck/classcheck/internal/manifest"
+	"github.com/classcheck/classcheck/internal/model"
+	"github.com/classcheck/classcheck/internal/suggest"
+)
+
+var (
+	undeclaredInPatch = regexp.MustCompile(`variable with name (\S+) cannot be found`)
+	unknownWorker     = regexp.MustCompile(`(MachineDeployment|MachinePool)Class with name "([^"]*)" does not exist`)
+	unknownProperty   = regexp.MustCompile(`"([^",]*)[^"]*" field\(s\) are not specified in the variable schema of variable "([^"]*)"`)
+	unsupportedValue  = regexp.MustCompile(`^Unsupported value: "([^"\\]*)": supported values: (.*)$`)
+)
+
+// hint names what the user may have meant.
+func hint(object *manifest.Object, class *input.Class, path model.Path, message string) string {
+	variables := class.Texts(model.Keys("spec", "variables"), "name")
+	workerClasses := func(list string) []string { return class.Texts(model.Keys("spec", "workers", list), "class") }
+	if match := undeclaredInPatch.FindStringSubmatch(message); match != nil {
+		name, _, _ := strings.Cut(match[1], ".")
+		return suggest.Hint(name, variables)
+	}
+	if match := unknownWorker.FindStringSubmatch(message); match != nil {
+		return suggest.Hint(match[2], workerClasses("m"+match[1][1:]+"s"))
+	}
+	if match := unknownProperty.FindStringSubmatch(message); match != nil {
+		return propertyHint(class, match[2], match[1])
+	}
+	if match := unsupportedValue.FindStringSubmatch(message); match != nil {
+		return suggest.Hint(match[1], strings.Split(strings.ReplaceAll(match[2], `"`, ""), ", "))
+	}
+	switch {
+	case strings.HasSuffix(message, "variable is not defined"):
+		return suggest.Hint(path.Child("name").Text(object.Object), variables)
+	case strings.Contains(message, "selector is enabled but"):
+		return selectorHint(class, path, slices.Concat(workerClasses("machineDeployments"), workerClasses("machinePools")))
+	default:
+		return ""
+	}
+}
+
+func propertyHint(class *input.Class, variable, property string) string {
+	path, _ := class.VariablePath(variable)
+	path = path.Child("schema", "openAPIV3Schema")
+	steps := resolve(nil, property)
+	for _, step := range steps[:len(steps)-1] {
+		if step.InList {
+			path = path.Child("items")
+		} else {
+			path = path.Child("properties", step.Key)
+		}
+	}
+	found, _ := path.Child("properties").Lookup(class.Object.Object)
+	properties, _ := found.(map[string]any)
+	return suggest.Hint(steps.Last(), slices.Collect(maps.Keys(properties)))
+}
+
+// selectorHint compares a selector that matches nothing with the class's templates and worker classes.
+func selectorHint(class *input.Class, path model.Path, workerClasses []string) string {
+	if name := path.Text(class.Object.Object); name != "" && !slices.Contains(workerClasses, name) {
+		return suggest.Hint(name, workerClasses)
+	}
+	selector := path[:slices.IndexFunc(path, func(step model.Step) bool { return step.Key == "selector" })+1]
+	apiVersion, kind := selector.Child("apiVersion").Text(class.Object.Object), selector.Child("kind").Text(class.Object.Object)
+	var kinds []string
+	for _, template := range class.Templates {
+		if template.GetKind() == kind && template.GetAPIVersion() != apiVersion {
+			return "; the selector says " + apiVersion + ", but the " + kind + " is " + template.GetAPIVersion()
+		}
+		kinds = append(kinds, template.GetKind())
+	}
+	if slices.Contains(kinds, kind) {
+		return ""
+	}
+	return suggest.Hint(kind, kinds)
+}
+
+// renamedInV1Beta2 covers the renames that are too far apart for a guess.
+var renamedInV1Beta2 = map[string]string{
+	"ref": "templateRef", "class": "classRef", "machineHealthCheck": "healthCheck", "namingStrategy": "naming",
+}
+
+// fieldHint guesses what became of an unknown field: it is misspelt, renamed, or indented too far or too little.
+func fieldHint(class *input.Class, object *unstructured.Unstructured, path model.Path) string {
+	if len(path) == 0 {
+		return ""
+	}
+	schema, parent, name := class.Schema(object.GroupVersionKind()), path[:len(path)-1], path.Last()
+	siblings := crd.FieldsAt(schema, parent)
+	if renamed := renamedInV1Beta2[name]; slices.Contains(siblings, renamed) {
+		return "; v1beta2 calls it " + strconv.Quote(renamed)
+	}
+	if hint := suggest.Hint(name, siblings); hint != "" {
+		return hint
+	}
+	value, _ := path.Lookup(object.Object)
+	inner, _ := value.(map[string]any)
+	if len(inner) > 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(inner)), func(key string) bool { return !slices.Contains(siblings, key) }) {
+		return "; its fields belong one level up"
+	}
+	if places := placesBelow(schema, parent, name); len(places) == 1 {
+		return "; does it belong under " + places[0].String() + "?"
+	}
+	if len(parent) > 0 && crd.At(schema, parent[:len(parent)-1].Child(name)) != nil {
+		return "; does it belong one level up?"
+	}
+	return ""
+}
+
+// placesBelow lists the nearest maps below parent, at most two levels down, that have a field of that name.
+func placesBelow(schema *crd.Schema, parent model.Path, name string) (places []model.Path) {
+	level := []model.Path{nil}
+	for depth := 0; depth < 2 && len(places) == 0; depth++ {
+		var next []model.Path
+		for _, above := range level {
+			for _, field := range crd.FieldsAt(schema, parent.Join(above)) {
+				next = append(next, above.Child(field))
+				if slices.Contains(crd.FieldsAt(schema, parent.Join(above).Child(field)), name) {
+					places = append(places, above.Child(field))
+				}
+			}
+		}
+		level = next
+	}
+	return places
+}

@@ -1,0 +1,145 @@
+package manifest
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	"golang.org/x/text/encoding/unicode"
+	"pgregory.net/rapid"
+
+	"github.com/classcheck/classcheck/internal/model"
+)
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // The command line can still choose another.
+	_ = flag.Set("rapid.nofailfile", "true")
+	os.Exit(m.Run())
+}
+
+// A writer spells random objects in random styles, and notes each field's value and line.
+type writer struct {
+	t      *rapid.T
+	lines  []string
+	env    map[string]string
+	fields []writtenField
+	object int
+}
+
+type writtenField struct {
+	object, line int
+	path         model.Path
+	value        any
+}
+
+func (w *writer) chance(name string) bool { return rapid.Bool().Draw(w.t, name) }
+
+func (w *writer) add(line string) {
+	w.lines = append(w.lines, line)
+}
+
+func (w *writer) noise() {
+	w.lines = append(w.lines, rapid.SliceOfN(rapid.SampledFrom([]string{"", "# --- a comment: $$"}), 0, 2).Draw(w.t, "noise")...)
+}
+
+func (w *writer) note(path model.Path, value any) {
+	w.fields = append(w.fields, writtenField{w.object, len(w.lines), path, value})
+}
+
+// field writes one map entry or list item, whose line starts with start.
+func (w *writer) field(path model.Path, start, indent string) {
+	w.noise()
+	text := rapid.StringMatching(`[a-zé#:'" -]{0,12}`).Draw(w.t, "text")
+	name := fmt.Sprintf("V%d", len(w.env))
+	switch style := rapid.IntRange(0, 7-min(len(path), 3)/3*2).Draw(w.t, "style"); style {
+	case 0:
+		w.add(start + " " + model.JSON(text) + " # a comment")
+		w.note(path, text)
+	case 1:
+		w.add(start + " '" + strings.ReplaceAll(text, "'", "''") + "'")
+		w.note(path, text)
+	case 2:
+		w.add(start + " |-")
+		w.note(path, "---\n...\nend")
+		w.lines = append(w.lines, indent+" ---", indent+" ...", indent+" end")
+	case 3: // a value that adds lines
+		w.env[name] = "[\n" + indent + " 1,\n" + indent + " 2]"
+		w.add(start + " ${" + name + "}")
+		w.note(path, []any{int64(1), int64(2)})
+	case 4: // an expression that takes lines away
+		w.env[name] = "7"
+		w.add(start + " ${" + name + ":=never")
+		w.note(path, int64(7))
+		w.add(indent + " used}")
+	case 5:
+		w.add(start + " ${UNSET:=8}")
+		w.note(path, int64(8))
+	case 6:
+		w.add(start)
+		indent += strings.Repeat(" ", rapid.IntRange(1, 4).Draw(w.t, "indent"))
+		for i := range rapid.IntRange(1, 3).Draw(w.t, "keys") {
+			key := fmt.Sprintf("key%d", i)
+			w.field(path.Child(key), indent+key+":", indent)
+		}
+	default:
+		w.add(start)
+		indent += " "
+		for i := range rapid.IntRange(1, 3).Draw(w.t, "items") {
+			w.field(path.Item(i), indent+"-", indent)
+		}
+	}
+}
+
+func (w *writer) stream() string {
+	for w.object = range rapid.IntRange(1, 3).Draw(w.t, "objects") {
+		if w.object > 0 || w.chance("leading marker") {
+			w.lines = append(w.lines, rapid.SampledFrom([][]string{{"---"}, {"--- # next"}, {"..."}, {"...", "---"}, {"---", "---"}}).Draw(w.t, "marker")...)
+		}
+		w.noise()
+		w.lines = append(w.lines, "apiVersion: v1", "kind: Cluster")
+		w.field(model.Keys("spec"), "spec:", "")
+	}
+	end := rapid.SampledFrom([]string{"\n", "\r\n", "\r"}).Draw(w.t, "line end")
+	text := strings.Join(w.lines, end)
+	if w.chance("final line end") {
+		text += end
+	}
+	switch rapid.IntRange(0, 3).Draw(w.t, "encoding") {
+	case 1:
+		text = "\ufeff" + text
+	case 2:
+		text, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
+	case 3:
+		text, _ = unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(text)
+	}
+	return text
+}
+
+func checkStreams(t *testing.T, check func(g Gomega, object *Object, field writtenField)) {
+	rapid.Check(t, func(t *rapid.T) {
+		g := NewWithT(t)
+		w := &writer{t: t, env: map[string]string{}}
+		objects, err := readString(w.stream(), w.env)
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(objects).To(HaveLen(w.object + 1))
+		for _, field := range w.fields {
+			check(g, objects[field.object], field)
+		}
+	})
+}
+
+func TestFormattingNeverChangesTheObjects(t *testing.T) {
+	checkStreams(t, func(g Gomega, object *Object, field writtenField) {
+		value, _ := field.path.Lookup(object.Object)
+		g.Expect(value).To(Equal(field.value), field.path.String())
+	})
+}
+
+func TestPositionsPointAtTheUsersLine(t *testing.T) {
+	checkStreams(t, func(g Gomega, object *Object, field writtenField) {
+		g.Expect(object.Locate(field.path).Line).To(Equal(field.line), field.path.String())
+	})
+}

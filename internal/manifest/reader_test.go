@@ -1,0 +1,214 @@
+package manifest
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/classcheck/classcheck/internal/model"
+)
+
+func named(name string) string {
+	return "apiVersion: v1\nkind: Cluster\nmetadata: {name: " + name + "}\n"
+}
+
+func namedJSON(name string) string {
+	return `{"apiVersion": "v1", "kind": "Cluster", "metadata": {"name": "` + name + `"}}`
+}
+
+func readString(text string, env map[string]string) ([]*Object, error) {
+	reader := NewReader(env, strings.NewReader(text))
+	objects := reader.Read(Stdin)
+	return objects, reader.Err()
+}
+
+func namesOf(objects []*Object) (names []string) {
+	for _, object := range objects {
+		names = append(names, object.GetName())
+	}
+	return names
+}
+
+// writeTree makes files in a new folder, which becomes the working one.
+func writeTree(t *testing.T, files map[string]string) {
+	t.Chdir(t.TempDir())
+	for name, text := range files {
+		NewWithT(t).Expect(errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(text), 0o600))).To(Succeed())
+	}
+}
+
+// twoObjects are streams of which upstream's readers lose a part, and others like them.
+var twoObjects = map[string]string{
+	"after an end marker":        named("a") + "...\n" + named("b"),
+	"after both markers":         named("a") + "... # end\n%YAML 1.1\n--- # start\n" + named("b"),
+	"JSON after JSON":            namedJSON("a") + "\n" + namedJSON("b"),
+	"JSON on one line":           namedJSON("a") + namedJSON("b"),
+	"CR for line ends":           strings.ReplaceAll(named("a")+"---\n"+named("b"), "\n", "\r"),
+	"empty documents between":    "---\n---\n# nothing\n---\n" + named("a") + "---\nnull\n---\n" + named("b") + "---",
+	"a byte order mark in each":  "\ufeff" + named("a") + "\ufeff---\n" + named("b"),
+	"a list":                     `{"apiVersion": "v1", "kind": "List", "items": [` + namedJSON("a") + "," + namedJSON("b") + "]}",
+	"a last line of 4,096 bytes": named("a") + "---\napiVersion: v1\nkind: Cluster\n" + fmt.Sprintf("%-4096s", "metadata: {name: b}"),
+}
+
+func TestNothingIsLost(t *testing.T) {
+	for name, text := range twoObjects {
+		t.Run(name, func(t *testing.T) {
+			g := NewWithT(t)
+			writeTree(t, map[string]string{"all.yaml": text, "kustomization.yaml": "resources: [all.yaml]"})
+			for _, path := range []string{"all.yaml", "."} {
+				reader := NewReader(nil, nil)
+				objects := reader.Read(path)
+				g.Expect(reader.Err()).NotTo(HaveOccurred(), path)
+				g.Expect(namesOf(objects)).To(Equal([]string{"a", "b"}), path)
+			}
+		})
+	}
+}
+
+func TestValuesAreReadAsKubernetesReadsThem(t *testing.T) {
+	g := NewWithT(t)
+	objects, err := readString(named("a")+"data: {on: yes, mode: 0644, big: 9007199254740993, date: 2026-01-02, base: &b {x: 1}, more: {<<: *b, z: 2}}\n---\n"+
+		`{"apiVersion": "v1", "kind": "X", "data": "\ud83d\ude00 \/"}`, nil)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(model.JSON(objects[0].Object["data"])).To(Equal(
+		`{"base":{"x":1},"big":9007199254740993,"date":"2026-01-02","mode":420,"more":{"x":1,"z":2},"true":true}`))
+	g.Expect(objects[1].Object["data"]).To(Equal("😀 /"))
+}
+
+func aliasBomb() string {
+	text := "a0: &a0 " + strings.Repeat("x", 1000) + "\n"
+	for i := 1; i <= 9; i++ {
+		text += fmt.Sprintf("a%d: &a%[1]d [%s*a%d]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 9), i-1)
+	}
+	return text
+}
+
+func nested(depth int) string {
+	return "deep: " + strings.Repeat("[", depth-1) + strings.Repeat("]", depth-1) + "\n"
+}
+
+func TestFaultsNameTheirLine(t *testing.T) {
+	a := named("a")
+	for name, test := range map[string]struct{ text, want string }{
+		"a repeated key":            {a + "data:\n  k: 1\n  k: 2\n", `:6: the key "k" is already on line 5`},
+		"a repeated key in JSON":    {"{\"kind\": \"A\",\n\"x\": 1,\n\"x\": 2}", `:3: the key "x" is already on line 2`},
+		"two spellings of one key":  {a + "data:\n  yes: 1\n  on: 2\n", `:6: the key "true" is already on line 5`},
+		"a missing separator":       {a + named("b"), `:4: the key "apiVersion" is already on line 1, and only one value would count; is a --- missing above?`},
+		"a NUL":                     {a + "\x00---\n" + named("b"), ":4: there is a NUL byte"},
+		"Latin-1":                   {a + "# caf\xe9\n", ":4: this is not UTF-8"},
+		"YAML after JSON":           {namedJSON("a") + "\n" + named("b"), ":2: not valid YAML: more follows the end of the document"},
+		"text after an end marker":  {a + "... kind: B\n", ":4: not valid YAML"},
+		"a stray colon":             {"---\n" + a + "---\n" + a + "x: y: z\n", ":9: not valid YAML: mapping values are not allowed"},
+		"a line indented too far":   {a + "spec:\n  list:\n  - a: 1\n    b: 2\n   c: 3\n  d: 4\n", ":8: not valid YAML: did not find expected key"},
+		"a tab":                     {a + "spec:\n\tx: 1\n", ":5: not valid YAML: found character that cannot start any token; indent with spaces"},
+		"an open quote":             {a + "x: \"secret\ny: 1\n", ":4: not valid YAML: a quote is not closed"},
+		"an unknown anchor":         {a + "x: *secret\ny: 1\n", ":4: not valid YAML: an alias names no anchor"},
+		"an unquoted Go template":   {a + "x: {{ .secret }}\n", ":4: a key is not a string; quote a value that starts with {{"},
+		"a wrong tag":               {a + "x: !!int secret\n", ":1: the document has a value that JSON cannot hold"},
+		"infinity":                  {a + "x: .inf\n", ":4: JSON has no infinity"},
+		"no kind":                   {a + "---\napiVersion: v1\n", ":5: the object has no kind"},
+		"a list for a document":     {"- secret\n", ":1: this is not a Kubernetes object"},
+		"a malformed substitution":  {a + "x: 1\nz: ${secret value}\n", ":5: clusterctl cannot read this ${...}"},
+		"an anchor in itself":       {a + "x: &loop [*loop]\n", ":4: an alias stands inside its own anchor"},
+		"too much after expansion":  {a + aliasBomb(), ":9: the input is larger than 64 MiB"},
+		"too deep":                  {a + nested(MaxDepth+1), ":4: maps and lists nest more than 200 deep"},
+		"too deep for the parser":   {a + nested(20_000), ":4: not valid YAML: maps and lists nest more than 200 deep"},
+		"too deep through an alias": {a + "x: &d " + nested(150)[6:] + "z: " + strings.Repeat("[", 60) + "*d" + strings.Repeat("]", 60), ":5: maps and lists nest"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			g := NewWithT(t)
+			_, err := readString(test.text, nil)
+			g.Expect(err).To(BeAssignableToTypeOf(&model.Rejection{}))
+			g.Expect(err.Error()).To(HavePrefix("<stdin>" + test.want))
+			g.Expect(err.Error()).NotTo(Or(ContainSubstring("secret"), ContainSubstring("\n")))
+		})
+	}
+}
+
+func TestTheDepthLimitItselfIsAllowed(t *testing.T) {
+	_, err := readString(named("a")+nested(MaxDepth), nil)
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+}
+
+type endless struct{}
+
+func (endless) Read(buffer []byte) (int, error) { return len(buffer), nil }
+
+func TestEndlessInputIsRefused(t *testing.T) {
+	reader := NewReader(nil, io.MultiReader(strings.NewReader(named("a")), endless{}))
+	reader.Read(Stdin)
+	NewWithT(t).Expect(reader.Err()).To(MatchError(ContainSubstring("larger than 64 MiB")))
+}
+
+func TestTheSizeLimitSpansFiles(t *testing.T) {
+	g := NewWithT(t)
+	reader := NewReader(nil, strings.NewReader(named("a")))
+	reader.budget.spent = MaxBytes - 10
+	g.Expect(reader.Read(Stdin)).To(BeEmpty())
+	g.Expect(reader.Err()).To(MatchError(ContainSubstring("larger than 64 MiB")))
+}
+
+func TestKustomizeGetsOnlyCheckedFiles(t *testing.T) {
+	g := NewWithT(t)
+	writeTree(t, map[string]string{
+		"bomb/kustomization.yaml": "resources: [all.yaml]", "bomb/all.yaml": named("a") + aliasBomb(),
+		"lost/kustomization.yaml": "resources: [gone.yaml]",
+		"data/kustomization.yaml": "configMapGenerator: [{name: cni, files: [key=cni.yaml]}]", "data/cni.yaml": "{{ not: YAML",
+	})
+	reader := NewReader(nil, nil)
+	objects := reader.Read("bomb", "lost", "data")
+	g.Expect(strings.Split(reader.Err().Error(), "\n")).To(ConsistOf(
+		HavePrefix("bomb/all.yaml:9: the input is larger"),
+		And(HavePrefix("lost/kustomization.yaml: kustomize: "), ContainSubstring("lost/gone.yaml"))))
+	g.Expect(objects).To(HaveLen(1))
+	g.Expect(model.Keys("data", "key").Text(objects[0].Object)).To(Equal("{{ not: YAML"))
+}
+
+func TestACheckoutGivesTheCRDsOfItsOutermostKustomizationThatBuilds(t *testing.T) {
+	files := map[string]string{
+		"config/crd/bases/a.yaml":           "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: a}\n",
+		"config/crd/patches/a.yaml":         "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: patch}\n",
+		"config/crd/kustomization.yaml":     "resources: [bases/a.yaml]\nlabels: [{pairs: {from: crd}}]",
+		"config/default/kustomization.yaml": "resources: [../crd]\nlabels: [{pairs: {from: default}}]",
+		"charts/templates/deployment.yaml":  "kind: {{ not YAML",
+	}
+	for want, addition := range map[string]string{"default": "", "crd": "\npatches: [{path: generated.yaml}]"} {
+		t.Run(want, func(t *testing.T) {
+			g := NewWithT(t)
+			writeTree(t, files)
+			g.Expect(os.WriteFile("config/default/kustomization.yaml", []byte(files["config/default/kustomization.yaml"]+addition), 0o600)).To(Succeed())
+			reader := NewReader(nil, nil)
+			crds := reader.ReadCRDs(".")
+			g.Expect(reader.Err()).NotTo(HaveOccurred())
+			g.Expect(namesOf(crds)).To(Equal([]string{"a"}))
+			g.Expect(crds[0].GetLabels()).To(HaveKeyWithValue("from", want))
+			g.Expect(crds[0].Position().String()).To(Equal("config/crd/bases/a.yaml:1"))
+			g.Expect(reader.Notices).To(HaveLen(strings.Count(addition, "patches")))
+		})
+	}
+}
+
+func TestRedactor(t *testing.T) {
+	g := NewWithT(t)
+	reader := NewReader(map[string]string{"PASSWORD": `p"<long>word`, "PIN": "4711", "NAME": "production", "OTHER": "unrelated"}, strings.NewReader(
+		"apiVersion: v1\nkind: Secret\nmetadata: {name: '${NAME}', labels: {a: '${OTHER}'}}\n"+
+			"stringData: {conf: 'user=${NAME} password=${PASSWORD}', pin: '${PIN}', tiny: ab}\ndata: {key: c2VjcmV0LWtleQ==}\n"))
+	redactor := reader.Redactor(reader.Read(Stdin))
+	for text, want := range map[string]string{
+		`got p"<long>word.`:            "got [redacted].",
+		`"p\"\u003clong\u003eword"`:    `"[redacted]"`,
+		"secret-key c2VjcmV0LWtleQ==":  "[redacted] [redacted]",
+		"pin 4711, port 47110":         "pin [redacted], port 47110",
+		`ab initio: "ab"`:              "ab initio: [redacted]",
+		"production is unrelated text": "production is unrelated text",
+	} {
+		g.Expect(redactor.Text(text)).To(Equal(want))
+	}
+	g.Expect(model.JSON(redactor.Value(map[string]any{"n": int64(4711), "s": []any{"ab", "abc"}}))).To(Equal(`{"n":"[redacted]","s":["[redacted]","abc"]}`))
+}

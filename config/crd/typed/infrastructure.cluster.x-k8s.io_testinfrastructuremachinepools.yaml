@@ -1,0 +1,89 @@
+# Code generated from test/builder by `make generate`. DO NOT EDIT.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  labels:
+    cluster.x-k8s.io/v1beta2: v1beta2
+  name: testinfrastructuremachinepools.infrastructure.cluster.x-k8s.io
+spec:
+  group: infrastructure.cluster.x-k8s.io
+  names:
+    categories:
+    - cluster-api
+    kind: TestInfrastructureMachinePool
+    listKind: TestInfrastructureMachinePoolList
+    plural: testinfrastructuremachinepools
+    singular: testinfrastructuremachinepool
+  scope: Namespaced
+  versions:
+  - name: v1beta2
+    schema:
+      openAPIV3Schema:
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            properties:
+              flag:
+                type: boolean
+              nested:
+                additionalProperties:
+                  additionalProperties:
+                    additionalProperties:
+                      type: string
+                    type: object
+                  type: object
+                type: object
+              number:
+                type: integer
+              pairs:
+                items:
+                  properties:
+                    name:
+                      type: string
+                    value:
+                      type: string
+                  required:
+                  - name
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              providerIDList:
+                items:
+                  type: string
+                type: array
+              text:
+                type: string
+              tier:
+                default: basic
+                enum:
+                - basic
+                - premium
+                type: string
+              words:
+                items:
+                  type: string
+                type: array
+            type: object
+          status:
+            properties:
+              initialization:
+                properties:
+                  provisioned:
+                    type: boolean
+                type: object
+              replicas:
+                format: int32
+                type: integer
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,145 @@
+package classcheck
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"k8s.io/client-go/rest"
+
+	"github.com/classcheck/classcheck/internal/backend"
+	"github.com/classcheck/classcheck/internal/engine"
+	"github.com/classcheck/classcheck/internal/handle"
+	"github.com/classcheck/classcheck/internal/input"
+	"github.com/classcheck/classcheck/internal/model"
+)
+
+// A Backend is a kind of API server.
+type Backend string
+
+const (
+	// Embedded runs in the process. It needs no download, opens no port and writes no file.
+	Embedded Backend = backend.Embedded
+	// Envtest runs the kube-apiserver and etcd in the folder that KUBEBUILDER_ASSETS
+	// names. Cases take turns on it.
+	Envtest Backend = backend.Envtest
+)
+
+// Options have a usable zero value.
+type Options struct {
+	// Backend is Embedded if empty.
+	Backend Backend
+	// Timeout bounds the work on a class, a Cluster or an update, each; one minute if zero.
+	// A patch template that is still running then cannot be stopped, and keeps its goroutine.
+	Timeout time.Duration
+}
+
+// An Env runs cases, each on a server that has nothing else on it. It is safe for concurrent use.
+type Env struct{ engine *engine.Engine }
+
+// Start makes an environment. Its servers start when cases need them, and run until [Env.Stop].
+func Start(ctx context.Context, options Options) (*Env, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	started, err := engine.New(engine.Options{Backend: string(options.Backend), Timeout: options.Timeout})
+	if err != nil {
+		return nil, err
+	}
+	return &Env{started}, nil
+}
+
+// Stop ends all servers, also those of open cases.
+func (e *Env) Stop() error { return e.engine.Stop() }
+
+// Apply creates the input's Cluster with its class, reconciles it until nothing changes,
+// and returns the objects. If Cluster API refuses the input, or never stops changing
+// the objects, the error is a [*RejectedError].
+func (e *Env) Apply(ctx context.Context, in *Input, options ...Option) (*Topology, error) {
+	opened, err := e.open(ctx, in, options)
+	if err != nil {
+		return nil, err
+	}
+	opened.Close()
+	return opened.topology, nil
+}
+
+// Open is Apply for a case that goes on to updates. The case keeps its server until it
+// is closed; on Envtest, which has one server, other cases wait until then.
+func (e *Env) Open(ctx context.Context, in *Input, options ...Option) (*Case, error) {
+	opened, err := e.open(ctx, in, options)
+	if err != nil {
+		return nil, err
+	}
+	opened.lease.Keep()
+	return opened, nil
+}
+
+func (e *Env) open(ctx context.Context, in *Input, options []Option) (*Case, error) {
+	chosen, err := gather(options)
+	if err != nil {
+		return nil, err
+	}
+	clusters, err := in.loaded.Select(chosen.cluster)
+	if err != nil {
+		return nil, publicError(in.loaded, err)
+	}
+	if len(clusters) > 1 {
+		return nil, fmt.Errorf("the input has the Clusters %s; choose one with the Cluster option", input.Names(clusters))
+	}
+	cluster, err := clusters[0].Edited(chosen.edits...)
+	if err != nil {
+		return nil, err
+	}
+	run, lease := e.engine.Open(ctx, cluster.Class, []*input.Cluster{cluster})
+	runs := engine.Runs{run}
+	if err := runs.Err(); err != nil {
+		if lease != nil {
+			lease.Close()
+		}
+		return nil, publicError(in.loaded, err, runs.Notices()...)
+	}
+	opened := &Case{input: in.loaded, cluster: cluster, lease: lease}
+	opened.keep(run.Clusters[0].Topology, runs.Notices())
+	return opened, nil
+}
+
+// A Case is a Cluster that stays on its server. One goroutine uses it at a time.
+type Case struct {
+	input    *input.Input
+	cluster  *input.Cluster
+	lease    *engine.Lease
+	topology *Topology
+}
+
+func (c *Case) keep(topology *model.Topology, notices []model.Notice) {
+	c.topology = (*Topology)(handle.New(handle.Contents{Topology: topology, Notices: c.input.AllNotices(notices), Secrets: c.input.Secrets}))
+}
+
+// Topology returns the objects after the last step that succeeded.
+func (c *Case) Topology() *Topology { return c.topology }
+
+// Update changes the stored Cluster's variables, and reconciles it until nothing changes.
+// Topologies that were returned earlier stay as they were.
+func (c *Case) Update(ctx context.Context, options ...Option) (*Topology, error) {
+	chosen, err := gather(options)
+	if err != nil {
+		return nil, err
+	}
+	if chosen.cluster != "" {
+		return nil, errors.New("an update cannot choose another Cluster")
+	}
+	step := c.lease.Update(ctx, c.cluster, chosen.edits)
+	if c.cluster = step.Cluster; step.Err != nil {
+		return nil, publicError(c.input, step.Err, step.Notices...)
+	}
+	c.keep(step.Topology, step.Notices)
+	return c.topology, nil
+}
+
+// RESTConfig lets clients in this process reach the case's server until Close.
+func (c *Case) RESTConfig() *rest.Config { return c.lease.Config() }
+
+// Close gives the server back. It may be called more than once.
+func (c *Case) Close() { c.lease.Close() }

@@ -1,0 +1,86 @@
+package classcheck
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/classcheck/classcheck/internal/input"
+	"github.com/classcheck/classcheck/internal/model"
+)
+
+// A Stage is a step on the way from files to objects.
+type Stage string
+
+const (
+	// StageRead is the reading of files.
+	StageRead Stage = "read"
+	// StageAdmit is the server's and the webhooks' check of the user's own objects.
+	StageAdmit Stage = "admit"
+	// StageReconcile is the controllers' work: finding templates, patching them and storing the results.
+	StageReconcile Stage = "reconcile"
+	// StageSettle is where a topology fails whose objects change on every reconcile, or overwrite each other.
+	StageSettle Stage = "settle"
+)
+
+// A Problem is one thing that is wrong with the input. Only Message is always set.
+// It never holds a value from one of the input's Secrets.
+type Problem struct {
+	// File and Line are in the user's own input. For a value that an Option set, File names the Option.
+	File string
+	Line int
+	// Object names the object at fault, Patch the ClusterClass patch, and Field the place in either.
+	Object, Patch, Field string
+	Message              string
+}
+
+// String puts the problem on one line.
+func (p Problem) String() string {
+	return model.Problem{Position: model.Position{File: p.File, Line: p.Line}, Object: p.Object, Patch: p.Patch, Field: p.Field, Message: p.Message}.String()
+}
+
+// A RejectedError means that the input is at fault. Every other error from this
+// package means that the input could not be judged.
+type RejectedError struct {
+	// Stage is the earliest stage that found a problem.
+	Stage Stage
+	// Problems are all the independent problems that were found, sorted by file and line.
+	Problems []Problem
+	// Warnings often hold the cause: a misspelt field is dropped, and then found missing.
+	Warnings []Problem
+}
+
+// Error has a line for each problem.
+func (e *RejectedError) Error() string {
+	lines := make([]string, len(e.Problems))
+	for i, problem := range e.Problems {
+		lines[i] = problem.String()
+	}
+	return strings.Join(lines, "\n")
+}
+
+func publicError(loaded *input.Input, err error, notices ...model.Notice) error {
+	err = loaded.Redact(err)
+	rejection, rejected := errors.AsType[*model.Rejection](err)
+	if !rejected {
+		return err
+	}
+	public := &RejectedError{Stage: Stage(rejection.Stage()), Warnings: warningsAmong(loaded.AllNotices(notices))}
+	for _, problem := range rejection.Problems {
+		public.Problems = append(public.Problems, publicProblem(problem))
+	}
+	return public
+}
+
+func publicProblem(p model.Problem) Problem {
+	return Problem{File: p.File, Line: p.Line, Object: p.Object, Patch: p.Patch, Field: p.Field, Message: p.Message}
+}
+
+func warningsAmong(notices []model.Notice) []Problem {
+	var warnings []Problem
+	for _, notice := range notices {
+		if notice.Kind != model.Note {
+			warnings = append(warnings, publicProblem(notice.Problem))
+		}
+	}
+	return warnings
+}

@@ -1,0 +1,73 @@
+package builder
+
+import (
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/classcheck/classcheck/internal/model"
+)
+
+// A shape is a schema that is written in few words.
+type shape apiextensionsv1.JSONSchemaProps
+
+type fields map[string]shape
+
+func text() shape    { return shape{Type: "string"} }
+func boolean() shape { return shape{Type: "boolean"} }
+func integer() shape { return shape{Type: "integer"} }
+func int32s() shape  { return shape{Type: "integer", Format: "int32"} }
+
+func object(properties fields, required ...string) shape {
+	s := shape{Type: "object", Required: required, Properties: map[string]apiextensionsv1.JSONSchemaProps{}}
+	for name, property := range properties {
+		s.Properties[name] = *property.schema()
+	}
+	return s
+}
+
+func listOf(item shape) shape {
+	return shape{Type: "array", Items: &apiextensionsv1.JSONSchemaPropsOrArray{Schema: item.schema()}}
+}
+
+func mapOf(value shape) shape {
+	return shape{Type: "object", AdditionalProperties: &apiextensionsv1.JSONSchemaPropsOrBool{Allows: true, Schema: value.schema()}}
+}
+
+// oneOf makes the first word the default.
+func oneOf(words ...string) shape {
+	s := text().withDefault(words[0])
+	for _, word := range words {
+		s.Enum = append(s.Enum, apiextensionsv1.JSON{Raw: []byte(model.JSON(word))})
+	}
+	return s
+}
+
+func (s shape) schema() *apiextensionsv1.JSONSchemaProps {
+	return (*apiextensionsv1.JSONSchemaProps)(&s).DeepCopy()
+}
+
+func (s shape) withDefault(value any) shape {
+	s.Default = &apiextensionsv1.JSON{Raw: []byte(model.JSON(value))}
+	return s
+}
+
+func (s shape) atLeast(minimum float64) shape {
+	s.Minimum = &minimum
+	return s
+}
+
+func (s shape) notEmpty() shape {
+	s.MinLength = new(int64(1))
+	return s
+}
+
+func (s shape) atomic() shape {
+	s.XMapType = new("atomic")
+	return s
+}
+
+func (s shape) rule(expression, message string) shape {
+	s.XValidations = with(s.XValidations, apiextensionsv1.ValidationRule{Rule: expression, Message: message})
+	return s
+}
+
+func (s shape) immutable() shape { return s.rule("self == oldSelf", "cannot be changed") }

@@ -1,0 +1,72 @@
+package builder
+
+import (
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// A TemplateBuilder makes a template of any kind.
+type TemplateBuilder struct {
+	reference clusterv1.ClusterClassTemplateReference
+	fields    []templateField
+}
+
+type templateField struct {
+	keys  []string
+	value value
+}
+
+// Template starts a template whose spec.template.spec is empty.
+func Template(apiVersion, kind, name string) TemplateBuilder {
+	return TemplateBuilder{reference: clusterv1.ClusterClassTemplateReference{APIVersion: apiVersion, Kind: kind, Name: name}}
+}
+
+// Named changes the name. Two templates of one kind that differ need different names.
+func (b TemplateBuilder) Named(name string) TemplateBuilder {
+	b.reference.Name = name
+	return b
+}
+
+// Set gives a value to a field below spec.template.spec, such as "disk.sizeGB".
+func (b TemplateBuilder) Set(field string, to any) TemplateBuilder {
+	b.fields = with(b.fields, templateField{append([]string{"spec"}, strings.Split(field, ".")...), freeze(to)})
+	return b
+}
+
+// Label sets a label in spec.template.metadata.
+func (b TemplateBuilder) Label(key, text string) TemplateBuilder {
+	b.fields = with(b.fields, templateField{[]string{"metadata", "labels", key}, freeze(text)})
+	return b
+}
+
+// Build returns the template, without a namespace.
+func (b TemplateBuilder) Build() (*unstructured.Unstructured, error) {
+	content := map[string]any{"spec": map[string]any{}}
+	for _, field := range b.fields {
+		var plain any
+		err := field.value.err
+		if err == nil {
+			err = utiljson.Unmarshal([]byte(field.value.raw), &plain)
+		}
+		if err == nil {
+			err = unstructured.SetNestedField(content, plain, field.keys...)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("building %s %s: %s: %w", b.reference.Kind, b.reference.Name, strings.Join(field.keys, "."), err)
+		}
+	}
+	template := &unstructured.Unstructured{Object: map[string]any{"spec": map[string]any{"template": content}}}
+	template.SetGroupVersionKind(b.reference.GroupVersionKind())
+	template.SetName(b.reference.Name)
+	return template, nil
+}
+
+func (b TemplateBuilder) objects() ([]client.Object, error) {
+	template, err := b.Build()
+	return []client.Object{template}, err
+}

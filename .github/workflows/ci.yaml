@@ -1,0 +1,36 @@
+name: CI
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+
+permissions:
+  contents: read
+
+jobs:
+  make:
+    name: make ${{ matrix.arguments }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        arguments:
+        - build verify lint
+        - test RACE=1
+        - test-e2e RACE=1
+        - test-e2e BACKEND=envtest
+    steps:
+    - uses: actions/checkout@v4
+      with:
+        persist-credentials: false
+    - uses: actions/setup-go@v5
+      with:
+        go-version-file: go.mod
+    - run: make ${{ matrix.arguments }}
+    - uses: actions/upload-artifact@v4
+      if: ${{ !cancelled() && startsWith(matrix.arguments, 'test-e2e') }}
+      with:
+        name: junit-${{ strategy.job-index }}
+        path: _artifacts

@@ -1,0 +1,44 @@
+# The server for test-e2e: embedded or envtest.
+BACKEND ?= embedded
+# A regular expression that picks the specs to run.
+GINKGO_FOCUS ?=
+GINKGO_NODES ?= 1
+ARTIFACTS ?= _artifacts
+# RACE=1 turns on the race detector, which needs a C compiler.
+RACE ?=
+export BACKEND GINKGO_FOCUS GINKGO_NODES ARTIFACTS
+
+GOLANGCI_LINT_VERSION := v2.12.2
+GOLANGCI_LINT := bin/tools/$(GOLANGCI_LINT_VERSION)/golangci-lint
+race := $(if $(RACE),-race)
+
+.PHONY: help build test test-e2e bench lint generate verify
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build bin/classcheck
+	go build -o bin/classcheck ./cmd/classcheck
+
+test: ## Run all tests but the Ginkgo suites
+	go test $(race) -timeout 20m $$(go list ./... | grep -v /test/e2e)
+
+test-e2e: ## Reconcile classes with Cluster API and check the patched values; BACKEND=envtest for a real kube-apiserver
+	scripts/test-e2e $(race)
+
+bench: ## Measure how the cost of a case grows with its size
+	go test -run '^$$' -bench . -benchtime 5x .
+
+lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint
+	go vet ./...
+	$(GOLANGCI_LINT) run
+
+generate: ## Rewrite the generated files
+	go generate ./...
+
+verify: ## Check that go.mod and the generated files are fresh
+	go mod tidy -diff
+	scripts/verify-generated
+
+$(GOLANGCI_LINT):
+	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

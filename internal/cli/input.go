@@ -16,6 +16,7 @@ import (
 	"github.com/classcheck/classcheck/internal/backend"
 	"github.com/classcheck/classcheck/internal/engine"
 	"github.com/classcheck/classcheck/internal/input"
+	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/report"
 )
 
@@ -151,7 +152,7 @@ func (a *app) withEngine(ctx context.Context, flags *inputFlags, work func(conte
 }
 
 // reconcile loads the input, runs it and shows its notices. The job is never nil.
-func (a *app) reconcile(ctx context.Context, flags *inputFlags) (*job, engine.Runs, error) {
+func (a *app) reconcile(ctx context.Context, flags *inputFlags) (*job, []*model.Topology, error) {
 	var runs engine.Runs
 	j, err := a.load(flags)
 	if err == nil {
@@ -164,5 +165,11 @@ func (a *app) reconcile(ctx context.Context, flags *inputFlags) (*job, engine.Ru
 		})
 	}
 	report.Notices(a.stderr, j.AllNotices(runs.Notices()))
-	return j, runs, j.Redact(err)
+	var topologies []*model.Topology
+	for _, step := range runs.Steps() {
+		if step.Topology != nil {
+			topologies = append(topologies, step.Topology)
+		}
+	}
+	return j, topologies, j.Redact(err)
 }

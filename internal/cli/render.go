@@ -45,15 +45,9 @@ func (a *app) render(ctx context.Context, flags *renderFlags) error {
 	if flags.outputDir != "" && flags.output == "tree" {
 		return errors.New("--output-dir writes yaml or json, not a tree")
 	}
-	_, runs, err := a.reconcile(ctx, &flags.inputFlags)
+	_, topologies, err := a.reconcile(ctx, &flags.inputFlags)
 	if err != nil {
 		return err
-	}
-	var topologies []*model.Topology
-	for _, step := range runs.Steps() {
-		if step.Topology != nil {
-			topologies = append(topologies, step.Topology)
-		}
 	}
 	if flags.outputDir == "" {
 		return objectWriters[flags.output](a.stdout, topologies)

@@ -18,6 +18,8 @@ type Class struct {
 	Templates []*manifest.Object
 	CRDs      CRDSet
 	Notices   []model.Notice
+	// Secrets are those of the whole input.
+	Secrets manifest.Redactor
 	// Problems are faults seen without a server. The class is still sent to one, to find the rest.
 	Problems []model.Problem
 	// Lacks are what keeps the class from being judged.

@@ -101,6 +101,7 @@ func (in *Input) sort(pile *pile, catalog *catalog) {
 		at := key{classKind, namespace, object.GetName()}
 		if classes[at] == nil {
 			classes[at] = newClass(pile.take(object, namespace), pile, catalog)
+			classes[at].Secrets = in.Secrets
 		}
 		return classes[at]
 	}
@@ -163,4 +164,23 @@ func Names(clusters []*Cluster) string {
 type key struct {
 	kind            schema.GroupKind
 	namespace, name string
+}
+
+// Files returns the files that hold the classes, their templates and the Clusters.
+func Files(classes []*Class, clusters []*Cluster) []*manifest.File {
+	byName := map[string]*manifest.File{}
+	for _, cluster := range clusters {
+		byName[cluster.File.Name] = cluster.File
+		if cluster.Class != nil {
+			classes = append(slices.Clip(classes), cluster.Class)
+		}
+	}
+	for _, class := range classes {
+		for _, object := range append(slices.Clip(class.Templates), class.Object) {
+			if object.File.Text != "" {
+				byName[object.File.Name] = object.File
+			}
+		}
+	}
+	return slices.Collect(maps.Values(byName))
 }

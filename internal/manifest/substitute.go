@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -53,7 +52,7 @@ func (v variables) substitute(file *File, text string) (string, error) {
 	var missing []model.Problem
 	for name, fallback := range defaults {
 		if _, given := v.values[name]; !given && fallback == nil {
-			missing = append(missing, readProblem(model.Position{File: file.Name, Line: firstUse(file.Text, name)},
+			missing = append(missing, readProblem(file.firstUse(name),
 				fmt.Sprintf("${%s} has no value; give it with --env or --env-file%s", name, suggest.Hint(name, v.unused(defaults)))))
 		}
 	}
@@ -70,12 +69,13 @@ func (v variables) unused(inFile map[string]*string) []string {
 	})
 }
 
-func firstUse(text, name string) int {
-	use := regexp.MustCompile(`(?m)(^|[^$])(\$\$)*\$\{[\s#]*` + regexp.QuoteMeta(name) + `\b`).FindStringIndex(text)
-	if use == nil {
-		return 0
+func (f *File) firstUse(name string) model.Position {
+	for _, use := range f.Uses() {
+		if use.Name == name {
+			return use.Position
+		}
 	}
-	return 1 + strings.Count(text[:use[1]], "\n")
+	return model.Position{File: f.Name}
 }
 
 // maxExpressionLines bounds the search for the end of one ${...}.

@@ -1,6 +1,10 @@
 package model
 
-import "slices"
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
 
 // A Trace tells how each object of a topology came to be.
 type Trace struct {
@@ -20,6 +24,9 @@ func (t *Trace) Of(role Role) *ObjectTrace {
 type ObjectTrace struct {
 	Role Role
 	Kind string
+	// Template is the object's template after all patches, and Variables are what those saw, builtin included.
+	Template  *unstructured.Unstructured
+	Variables map[string]any
 	// Runs has every definition of every patch, in the class's order.
 	Runs   []*Run
 	Fields []Field

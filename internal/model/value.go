@@ -47,3 +47,15 @@ func Equal(a, b any) bool {
 	}
 	return JSON(a) == JSON(b)
 }
+
+// IsEmpty is true of the values that Go types omit and that templates take for false.
+func IsEmpty(value any) bool {
+	switch typed := value.(type) {
+	case map[string]any:
+		return len(typed) == 0
+	case []any:
+		return len(typed) == 0
+	default:
+		return value == nil || value == "" || value == false || value == int64(0)
+	}
+}

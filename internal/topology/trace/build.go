@@ -50,6 +50,10 @@ func Build(evidence Evidence) *model.Trace {
 		if s.Written != nil {
 			s.judgeOperations()
 		}
+		if s.tree != nil {
+			patched, _ := s.tree.value().(map[string]any)
+			s.Template = &unstructured.Unstructured{Object: patched}
+		}
 		s.Fields = evidence.fields(s)
 		trace.Objects = append(trace.Objects, &s.ObjectTrace)
 	}

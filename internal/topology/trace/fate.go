@@ -14,14 +14,14 @@ func (s *subject) judgeOperations() {
 	}
 	s.tree.walk(nil, func(path model.Path, n *node) {
 		operation := n.write.Operation
-		if operation == nil || !n.isLeaf() && !isEmpty(n.write.Value) {
+		if operation == nil || !n.isLeaf() && !model.IsEmpty(n.write.Value) {
 			return
 		}
 		target, copied := s.inObject(path)
 		got, present := target.Lookup(s.Written.Object)
 		switch wrote := n.write.Value; {
 		// An empty value makes room for later operations, or means "unset".
-		case isEmpty(wrote) && (!n.isLeaf() || copied && (!present || !n.isScalar())),
+		case model.IsEmpty(wrote) && (!n.isLeaf() || copied && (!present || !n.isScalar())),
 			copied && present && sameMeaning(wrote, got):
 			operation.Fate = model.Reached
 		default:
@@ -46,18 +46,6 @@ func (s *subject) judgeRemoval(operation *model.Operation) {
 		return
 	}
 	operation.Fate = model.Reached
-}
-
-// isEmpty is true of the values that Go types omit, which a conversion or a webhook therefore drops.
-func isEmpty(value any) bool {
-	switch typed := value.(type) {
-	case map[string]any:
-		return len(typed) == 0
-	case []any:
-		return len(typed) == 0
-	default:
-		return value == nil || value == "" || value == false || value == int64(0)
-	}
 }
 
 // sameMeaning allows for a duration that a conversion spelled anew, or turned into seconds.

@@ -77,7 +77,7 @@ func (e Evidence) outcome(enabledIf string, s *subject, recorded bool) (model.Ou
 	if recorded || enabledIf == "" {
 		return model.Applied, ""
 	}
-	value, err := Evaluate(enabledIf, s.variables)
+	value, err := Evaluate(enabledIf, s.Variables)
 	switch {
 	case err != nil:
 		return model.Failed, err.Error()
@@ -120,7 +120,7 @@ func (s *subject) replay(run *model.Run, definition clusterv1.PatchDefinition) {
 	for i, operation := range run.Operations {
 		var err error
 		operation.Path = s.tree.resolve(operation.Pointer)
-		if operation.Value, err = valueOf(definition.JSONPatches[i], s.variables); err == nil {
+		if operation.Value, err = valueOf(definition.JSONPatches[i], s.Variables); err == nil {
 			if err = s.check(operation); err != nil && slices.ContainsFunc(s.broken, operation.Path.HasPrefix) {
 				continue
 			}
@@ -210,8 +210,8 @@ func (e Evidence) reads(s *subject, names []gotemplate.Name) []model.Read {
 	reads := make([]model.Read, len(names))
 	for i, name := range names {
 		reads[i] = model.Read{Name: name.String(), Source: model.Unset}
-		path, value, set := within(s.variables[name[0]], name[1:])
-		if _, given := s.variables[name[0]]; !given || !set {
+		path, value, set := within(s.Variables[name[0]], name[1:])
+		if _, given := s.Variables[name[0]]; !given || !set {
 			continue
 		}
 		reads[i].Value, reads[i].Source = value, model.FromBuiltin

@@ -49,15 +49,12 @@ func selected(selector clusterv1.PatchSelector, request *runtimehooksv1.Generate
 	return matches
 }
 
-// Variables are what one template's patches see, by name, builtin included.
-type Variables map[string]any
-
 // Evaluate renders a Go template and reads the text as YAML, as a patch does.
-func Evaluate(template string, variables Variables) (any, error) {
+func Evaluate(template string, variables map[string]any) (any, error) {
 	return valueOf(clusterv1.JSONPatch{Op: "add", ValueFrom: &clusterv1.JSONPatchValue{Template: template}}, variables)
 }
 
-func valueOf(operation clusterv1.JSONPatch, variables Variables) (any, error) {
+func valueOf(operation clusterv1.JSONPatch, variables map[string]any) (any, error) {
 	const apiVersion, kind = "v1", "Any"
 	anything := &unstructured.Unstructured{Object: map[string]any{"apiVersion": apiVersion, "kind": kind}}
 	request := &runtimehooksv1.GeneratePatchesRequest{Items: []runtimehooksv1.GeneratePatchesRequestItem{{

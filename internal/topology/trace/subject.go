@@ -20,28 +20,28 @@ type subject struct {
 	model.ObjectTrace
 	Sent, Stored, Written *unstructured.Unstructured // as in Result
 
-	item      types.UID
-	template  *unstructured.Unstructured // before any patch
-	variables Variables
-	tree      *node
+	item     types.UID
+	template *unstructured.Unstructured // before any patch
+	tree     *node
 	// broken has the paths of operations that failed; what happens below them proves nothing.
 	broken []model.Path
 }
 
 func subjectOf(request *runtimehooksv1.GeneratePatchesRequest, item runtimehooksv1.GeneratePatchesRequestItem) *subject {
-	s := &subject{item: item.UID, template: &unstructured.Unstructured{}, variables: Variables{}}
+	s := &subject{item: item.UID, template: &unstructured.Unstructured{}}
+	s.Variables = map[string]any{}
 	// The engine has already done each of these steps with the same data.
 	_ = s.template.UnmarshalJSON(item.Object.Raw)
 	merged, _ := topologymutation.MergeVariableMaps(topologymutation.ToMap(request.Variables), topologymutation.ToMap(item.Variables))
 	for name, raw := range merged {
 		var value any
 		_ = utiljson.Unmarshal(raw.Raw, &value)
-		s.variables[name] = value
+		s.Variables[name] = value
 	}
 
 	holder := item.HolderReference
 	topologyName := func(group string) string {
-		return model.Keys(group, "topologyName").Text(s.variables[runtimehooksv1.BuiltinsName])
+		return model.Keys(group, "topologyName").Text(s.Variables[runtimehooksv1.BuiltinsName])
 	}
 	switch {
 	case holder.Kind == "MachineDeployment":

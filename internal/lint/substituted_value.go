@@ -1,0 +1,33 @@
+package lint
+
+import (
+	"slices"
+
+	"github.com/classcheck/classcheck/internal/manifest"
+	"github.com/classcheck/classcheck/internal/model"
+)
+
+// substitutedValue reports, once each, the ${VAR}s in the specs of a class and its templates, but for those that name them.
+func substitutedValue(c *class) []Finding {
+	objects := append([]*manifest.Object{c.Object}, c.Templates...)
+	passed := map[string]bool{}
+	for _, object := range objects {
+		for _, use := range object.File.Uses() {
+			passed[use.Name] = passed[use.Name] || object.Holds(model.Keys("metadata", "name"), use.Position) || object.Holds(model.Keys("metadata", "namespace"), use.Position)
+		}
+	}
+	var findings []Finding
+	for _, object := range objects {
+		leaves := model.Keys("spec").Leaves(object.Object["spec"])
+		for _, use := range object.File.Uses() {
+			if !passed[use.Name] && slices.ContainsFunc(leaves, func(leaf model.Leaf) bool { return object.Holds(leaf.Path, use.Position) }) {
+				passed[use.Name] = true
+				findings = append(findings, Finding{Severity: Info, Problem: model.Problem{
+					Position: use.Position, Object: object.Title(),
+					Message: "${" + use.Name + "} is fixed when the class is installed, for all its Clusters; a variable and a patch would let each choose",
+				}})
+			}
+		}
+	}
+	return findings
+}

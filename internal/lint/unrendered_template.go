@@ -1,0 +1,55 @@
+package lint
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/classcheck/classcheck/internal/diagnose"
+	"github.com/classcheck/classcheck/internal/manifest"
+	"github.com/classcheck/classcheck/internal/model"
+	"github.com/classcheck/classcheck/internal/variables"
+)
+
+var (
+	action = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
+	// cloud-init's {{ ds.meta_data.hostname }} has no field that starts a word.
+	rootField = regexp.MustCompile(`[{\s($|-]\.([A-Za-z_]\w*)`)
+	// rendered are the keys below which some controller does render a template, or nothing reads the text.
+	rendered = regexp.MustCompile(`^(valueFrom|enabledIf|description|example|x-kubernetes-validations)$|(?i)naming`)
+)
+
+// unrenderedTemplate reports braces that use the class's own variables where Cluster API takes text as it is.
+// Other braces are left alone, since cloud-init, Helm and many programs have their own.
+func unrenderedTemplate(c *class) []Finding {
+	objects := append(slices.Clone(c.Templates), c.Object)
+	for _, step := range c.run.Clusters {
+		objects = append(objects, step.Cluster.Object)
+	}
+	var findings []Finding
+	for _, object := range objects {
+		for _, leaf := range model.Keys("spec").Leaves(object.Object["spec"]) {
+			if !slices.ContainsFunc(leaf.Path, func(step model.Step) bool { return rendered.MatchString(step.Key) }) {
+				findings = append(findings, c.bracesIn(object, leaf)...)
+			}
+		}
+	}
+	return findings
+}
+
+func (c *class) bracesIn(object *manifest.Object, leaf model.Leaf) []Finding {
+	text, _ := leaf.Value.(string)
+	if key := leaf.Path.Last(); strings.Contains(key, "{{") {
+		text = key
+	}
+	for _, span := range action.FindAllStringIndex(text, -1) {
+		for _, field := range rootField.FindAllStringSubmatch(text[span[0]:span[1]], -1) {
+			if _, declared := c.root.Properties[field[1]]; declared || field[1] == variables.Builtin {
+				problem := diagnose.At(object, "", leaf.Path, "nothing renders "+c.show(text[span[0]:span[1]])+" here, so the braces stay; only a patch's valueFrom.template and enabledIf are rendered")
+				problem.Position = object.LocateText(leaf.Path, 1+strings.Count(text[:span[0]], "\n"))
+				return []Finding{{Problem: problem, Severity: Error}}
+			}
+		}
+	}
+	return nil
+}

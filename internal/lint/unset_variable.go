@@ -1,0 +1,100 @@
+package lint
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/classcheck/classcheck/internal/gotemplate"
+	"github.com/classcheck/classcheck/internal/model"
+	"github.com/classcheck/classcheck/internal/topology/trace"
+	"github.com/classcheck/classcheck/internal/variables"
+)
+
+func unsetVariable(c *class) []Finding {
+	var findings []Finding
+	for _, s := range c.sites {
+		var reported []gotemplate.Name
+		for _, reference := range s.References {
+			walk := s.follow(reference.Name)
+			i := slices.IndexFunc(walk.Optional, func(name gotemplate.Name) bool { return !s.proves(reference, name) })
+			if reference.Tolerant || i < 0 || slices.ContainsFunc(reported, reference.Name.HasPrefix) {
+				continue
+			}
+			optional := walk.Optional[i]
+			if cluster := s.harmedByUnset(reference.Name); cluster != "" {
+				findings = append(findings, s.finding(Error, reference.Line, "%s is not set for %s, so %s; %s", reference.Name, cluster, s.harm(), s.remedy(optional)))
+			} else if !walk.Constrained && !isGivenByTheCluster(optional) && !s.copesWithout(optional) {
+				findings = append(findings, s.finding(Warning, reference.Line, "%s may be unset, and then %s; %s", optional, s.harm(), s.remedy(optional)))
+			} else {
+				continue
+			}
+			reported = append(reported, optional)
+		}
+	}
+	return findings
+}
+
+// isGivenByTheCluster: a class may expect its Clusters to have networks, replicas or a label,
+// and has no way to declare that. Such a builtin counts only where it is seen unset.
+func isGivenByTheCluster(name gotemplate.Name) bool { return name[0] == variables.Builtin }
+
+func (s *site) harm() string {
+	if s.template == "" {
+		return "the patch fails"
+	}
+	return "the template fails or gives <no value> or null"
+}
+
+func (s *site) remedy(optional gotemplate.Name) string {
+	switch {
+	case isGivenByTheCluster(optional):
+		return "give it in the Cluster, or guard the use"
+	case s.isCondition:
+		return "make " + optional.String() + " required, give it a default, or test it first with and"
+	default:
+		return "make " + optional.String() + " required, give it a default, or guard the use with enabledIf or if"
+	}
+}
+
+// harmedByUnset names an object for which the name is unset and the operation shows it.
+func (s *site) harmedByUnset(name gotemplate.Name) string {
+	for object, operation := range s.executions() {
+		// A failure is reported as a rejection, but not its cause.
+		if _, complete := variables.Values(object.Variables, name); !complete && (operation.Error != "" || holes(operation.Value) > 0) {
+			return string(object.Role) + " of " + object.cluster.Title()
+		}
+	}
+	return ""
+}
+
+// holes counts the traces that unset values leave in a result.
+func holes(value any) (count int) {
+	for _, leaf := range model.Path(nil).Leaves(value) {
+		text, _ := leaf.Value.(string)
+		text += leaf.Path.String()
+		count += strings.Count(text, "<no value>") + strings.Count(text, "<nil>")
+		if leaf.Value == nil {
+			count++
+		}
+	}
+	return count
+}
+
+// copesWithout catches the guards that reading the template does not, by running it: with
+// all else set, unsetting the name turns the patch off, or changes the result without harm.
+func (s *site) copesWithout(name gotemplate.Name) bool {
+	everything, _ := variables.Sample(s.scopeOf(name), variables.Most).(map[string]any)
+	lacking := variables.With(everything, name, variables.Unset)
+	if s.condition != nil {
+		with, _ := trace.Evaluate(s.condition.template, everything)
+		if without, err := trace.Evaluate(s.condition.template, lacking); with == true && without != true && err == nil {
+			return true
+		}
+	}
+	if s.template == "" {
+		return false
+	}
+	with, errWith := trace.Evaluate(s.template, everything)
+	without, errWithout := trace.Evaluate(s.template, lacking)
+	return errWith == nil && errWithout == nil && !model.Equal(with, without) && holes(without) <= holes(with)
+}

@@ -1,0 +1,68 @@
+package lint
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/classcheck/classcheck/internal/gotemplate"
+	"github.com/classcheck/classcheck/internal/model"
+	"github.com/classcheck/classcheck/internal/variables"
+)
+
+func unusedVariable(c *class) []Finding {
+	if !c.readable {
+		return nil
+	}
+	var findings []Finding
+	for name, schema := range c.root.Properties {
+		declaration, _ := c.VariablePath(name)
+		findings = append(findings, c.unread(gotemplate.Name{name}, &schema, declaration, declaration.Child("schema", "openAPIV3Schema"))...)
+	}
+	return findings
+}
+
+// unread reports a name that no patch reads or, if some read only parts of it, its other properties.
+func (c *class) unread(name gotemplate.Name, schema *variables.Schema, declaration, schemaPath model.Path) []Finding {
+	readInPart := false
+	for _, reference := range c.references() {
+		switch {
+		case !overlap(reference.Name, name):
+		case len(reference.Name) <= len(name) && takesWhole(reference):
+			return nil
+		case len(reference.Name) >= len(name):
+			readInPart = true
+		}
+	}
+	if !readInPart {
+		kind := map[bool]string{true: "variable", false: "property"}[len(name) == 1]
+		problem := model.Problem{Position: c.Locate(declaration), Object: c.Title(), Message: "no patch reads the " + kind + " " + name.String() + ", so setting it has no effect"}
+		return []Finding{{Problem: problem, Severity: Warning}}
+	}
+	var findings []Finding
+	for _, key := range slices.Sorted(maps.Keys(schema.Properties)) {
+		if path := schemaPath.Child("properties", key); !variables.Mentions(schema, key) {
+			findings = append(findings, c.unread(append(slices.Clip(name), key), new(schema.Properties[key]), path, path)...)
+		}
+	}
+	if path := schemaPath.Child("items"); schema.Items != nil && len(schema.Items.Properties) > 0 {
+		findings = append(findings, c.unread(append(slices.Clip(name), gotemplate.Any), schema.Items, path, path)...)
+	}
+	return findings
+}
+
+// overlap reports whether one name leads into the other. An index or Any meets every key.
+func overlap(reference, name gotemplate.Name) bool {
+	for i := range min(len(reference), len(name)) {
+		if reference[i] != name[i] && reference[i] != gotemplate.Any && name[i] != gotemplate.Any {
+			return false
+		}
+	}
+	return true
+}
+
+// takesWhole is false where only a value's presence counts, or its parts are then read by name.
+func takesWhole(reference gotemplate.Reference) bool {
+	onlyTests := []string{"and", "or", "not", "empty", "hasKey", "index", "default"}
+	isVariable := reference.Use == gotemplate.Stored && reference.Line == 0 // valueFrom.variable
+	return isVariable || reference.Use == gotemplate.Printed || slices.ContainsFunc(reference.Via, func(function string) bool { return !slices.Contains(onlyTests, function) })
+}

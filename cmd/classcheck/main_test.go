@@ -38,7 +38,7 @@ func TestScripts(t *testing.T) {
 				os.CopyFS(env.WorkDir, os.DirFS("testdata/base")),
 				os.CopyFS(filepath.Join(env.WorkDir, "crds"), os.DirFS(filepath.Join(repository, "config/crd/typed"))))
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "edit": edit, "windows": saveOnWindows},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "edit": edit, "windows": saveOnWindows, "quoted-in": quotedIn},
 	})
 }
 
@@ -72,5 +72,12 @@ func saveOnWindows(script *testscript.TestScript, _ bool, files []string) {
 		encoded, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(script.ReadFile(file), "\n", "\r\n"))
 		script.Check(err)
 		script.Check(os.WriteFile(script.MkAbs(file), []byte(encoded), 0o600))
+	}
+}
+
+// quoted-in FILE checks that a page shows what the last program printed.
+func quotedIn(script *testscript.TestScript, _ bool, arguments []string) {
+	if output := script.ReadFile("stdout"); output == "" || !strings.Contains(script.ReadFile(arguments[0]), output) {
+		script.Fatalf("%s does not show the output", arguments[0])
 	}
 }

@@ -20,7 +20,7 @@ type cause struct{ field, message string }
 var (
 	webhookPrefix = regexp.MustCompile(`^admission webhook "[^"]*" denied the request: `)
 	applyPrefix   = regexp.MustCompile(`^failed to create typed patch object \([^)]*\): (errors:\n)?`)
-	goValue       = regexp.MustCompile(`&value\.valueUnstructured\{Value:(.*)\}$`)
+	goValue       = regexp.MustCompile(`&(?:value\.valueUnstructured)?\{(?:Value:)?(.*)\}$`)
 	wrongType     = regexp.MustCompile(`^Invalid value: "(?:string|integer|number|boolean|array|object|null)": (must be of type \S+): "(\w+)"$`)
 	// Cluster API quotes a variable's JSON as if it were a string.
 	ofVariable = regexp.MustCompile(`^spec\.topology\..*(variables|overrides)\[`)

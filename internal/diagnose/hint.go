@@ -40,14 +40,10 @@ func hint(object *manifest.Object, class *input.Class, path model.Path, message 
 	if match := unsupportedValue.FindStringSubmatch(message); match != nil {
 		return suggest.Hint(match[1], strings.Split(strings.ReplaceAll(match[2], `"`, ""), ", "))
 	}
-	switch {
-	case strings.HasSuffix(message, "variable is not defined"):
+	if strings.HasSuffix(message, "variable is not defined") {
 		return suggest.Hint(path.Child("name").Text(object.Object), variables)
-	case strings.Contains(message, "selector is enabled but"):
-		return selectorHint(class, path, slices.Concat(workerClasses("machineDeployments"), workerClasses("machinePools")))
-	default:
-		return ""
 	}
+	return ""
 }
 
 func propertyHint(class *input.Class, variable, property string) string {
@@ -66,22 +62,31 @@ func propertyHint(class *input.Class, variable, property string) string {
 	return suggest.Hint(steps.Last(), slices.Collect(maps.Keys(properties)))
 }
 
-// selectorHint compares a selector that matches nothing with the class's templates and worker classes.
-func selectorHint(class *input.Class, path model.Path, workerClasses []string) string {
-	if name := path.Text(class.Object.Object); name != "" && !slices.Contains(workerClasses, name) {
-		return suggest.Hint(name, workerClasses)
-	}
+// selectorProblem moves the blame for a selector that matches nothing to the part of it that is wrong.
+func selectorProblem(class *input.Class, path model.Path, problem model.Problem) model.Problem {
 	selector := path[:slices.IndexFunc(path, func(step model.Step) bool { return step.Key == "selector" })+1]
 	apiVersion, kind := selector.Child("apiVersion").Text(class.Object.Object), selector.Child("kind").Text(class.Object.Object)
-	var kinds []string
-	for _, template := range class.Templates {
-		if template.GetKind() == kind && template.GetAPIVersion() != apiVersion {
-			return "; the selector says " + apiVersion + ", but the " + kind + " is " + template.GetAPIVersion()
-		}
-		kinds = append(kinds, template.GetKind())
+	versions := map[string][]string{}
+	for _, template := range class.References() {
+		versions[template.Kind] = append(versions[template.Kind], template.GroupVersion().String())
 	}
-	if slices.Contains(kinds, kind) {
-		return ""
+	const nothing = "the selector matches no template: "
+	switch {
+	case versions[kind] == nil:
+		return At(class.Object, model.StageAdmit, selector.Child("kind"), nothing+"the class refers to no "+kind+kindHint(kind, slices.Collect(maps.Keys(versions))))
+	case !slices.Contains(versions[kind], apiVersion):
+		return At(class.Object, model.StageAdmit, selector.Child("apiVersion"), nothing+"it says "+apiVersion+", but the class refers to its "+kind+" as "+versions[kind][0])
+	}
+	workers := slices.Concat(class.Texts(model.Keys("spec", "workers", "machineDeployments"), "class"), class.Texts(model.Keys("spec", "workers", "machinePools"), "class"))
+	if name := path.Text(class.Object.Object); !slices.Contains(workers, name) {
+		problem.Message += suggest.Hint(name, workers)
+	}
+	return problem
+}
+
+func kindHint(kind string, kinds []string) string {
+	if template := kind + crd.TemplateSuffix; slices.Contains(kinds, template) {
+		return "; did you mean " + strconv.Quote(template) + "?"
 	}
 	return suggest.Hint(kind, kinds)
 }

@@ -18,7 +18,12 @@ func Refused(object *manifest.Object, class *input.Class, status metav1.Status) 
 	var problems []model.Problem
 	for _, cause := range placed(causesOf(status), object.Unstructured, class) {
 		path := resolve(object.Object, cause.field)
-		problems = append(problems, At(object, model.StageAdmit, path, cause.message+hint(object, class, path, cause.message)))
+		problem := At(object, model.StageAdmit, path, cause.message+hint(object, class, path, cause.message))
+		problem.Position = lineIn(object, path, cause.message, problem.Position)
+		if strings.Contains(cause.message, "selector is enabled but") {
+			problem = selectorProblem(class, path, problem)
+		}
+		problems = append(problems, problem)
 	}
 	return problems
 }

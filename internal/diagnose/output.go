@@ -3,13 +3,17 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/classcheck/classcheck/internal/gotemplate"
 	"github.com/classcheck/classcheck/internal/input"
+	"github.com/classcheck/classcheck/internal/manifest"
 	"github.com/classcheck/classcheck/internal/model"
 )
 
@@ -28,42 +32,16 @@ func RefusedResult(cluster *input.Cluster, object *model.ObjectTrace, sent *unst
 		if strings.HasSuffix(cause.message, "field not declared in schema") {
 			problem.Message += fieldHint(cluster.Class, sent, path)
 		}
-		problem.Position, problem.Patch = blame(object, path)
-		problem.Position = cmp.Or(problem.Position, cluster.Position())
+		if operation := culprit(object, path, cause.message); operation != nil {
+			problem.Position, problem.Patch = operation.Position, operation.Patch
+			problem.Message += feeders(operation)
+		} else {
+			problem.Position = cmp.Or(nearestWritten(object, path), cluster.Position())
+			problem.Message += contributors(object, path)
+		}
 		problems = append(problems, problem)
 	}
 	return problems
-}
-
-// blame looks at a path, and then at ever more of the object around it, for a place in the input.
-func blame(object *model.ObjectTrace, path model.Path) (model.Position, string) {
-	for _, operation := range slices.Backward(object.Operations()) {
-		if len(object.Below(path)) == 0 && operation.Touches(path) { // It removed what is required.
-			return operation.Position, operation.Patch
-		}
-	}
-	for exact := true; ; path, exact = path[:len(path)-1], false {
-		// Further up, any patch of the object would be found, though it had no part in the fault.
-		if operation := object.LastPatch(path); operation != nil && (exact || wroteAll(object, path, operation)) {
-			return operation.Position, operation.Patch
-		}
-		var places []model.Position
-		for _, field := range object.Below(path) {
-			if field.Source == model.SourceTemplate || exact && field.File != "" {
-				places = append(places, field.Position)
-			}
-		}
-		if len(places) > 0 {
-			return slices.MinFunc(places, model.Position.Compare), ""
-		}
-		if len(path) == 0 {
-			return model.Position{}, ""
-		}
-	}
-}
-
-func wroteAll(object *model.ObjectTrace, path model.Path, operation *model.Operation) bool {
-	return !slices.ContainsFunc(object.Below(path), func(field model.Field) bool { return field.Operation != operation })
 }
 
 // FailedPatches lists every operation and enabledIf that could not be worked out or applied.
@@ -72,20 +50,24 @@ func FailedPatches(cluster *input.Cluster, trace *model.Trace) []model.Problem {
 	roles := map[model.Problem][]string{}
 	for _, object := range trace.Objects {
 		for _, run := range object.Runs {
+			if run.Outcome != model.Failed {
+				continue
+			}
+			patch, _ := model.Keys("spec", "patches").Find(cluster.Class.Object.Object, "name", run.Patch)
 			problem := model.Problem{Stage: model.StageReconcile, Patch: run.Patch}
 			add := func() {
 				if !slices.Contains(roles[problem], string(object.Role)) {
 					roles[problem] = append(roles[problem], string(object.Role))
 				}
 			}
-			if run.Outcome == model.Failed && run.Reason != "" {
-				patch, _ := model.Keys("spec", "patches").Find(cluster.Class.Object.Object, "name", run.Patch)
+			if run.Reason != "" {
 				problem.Position, problem.Field, problem.Message = cluster.Class.Locate(patch.Child("enabledIf")), "enabledIf", run.Reason
 				add()
 			}
 			for _, operation := range run.Operations {
 				if operation.Error != "" {
-					problem.Position, problem.Field = operation.Position, operation.Op+" "+operation.Pointer
+					template := patch.Child("definitions").Item(operation.Definition).Child("jsonPatches").Item(operation.Index).Child("valueFrom", "template")
+					problem.Position, problem.Field = lineIn(cluster.Class.Object, template, operation.Error, operation.Position), operation.Op+" "+operation.Pointer
 					problem.Message = operation.Error + overrideHint(cluster, object.Role, operation)
 					add()
 				}
@@ -94,24 +76,36 @@ func FailedPatches(cluster *input.Cluster, trace *model.Trace) []model.Problem {
 	}
 	var problems []model.Problem
 	for problem, list := range roles {
-		problem.Object = cluster.Title() + ", " + Roles(list)
+		problem.Object = cluster.Title() + ", " + List(list)
 		problems = append(problems, problem)
 	}
 	return problems
 }
 
-// Roles lists roles for a message, and counts those that would make it long.
-func Roles(roles []string) string {
-	const shown = 3
-	if len(roles) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(roles[:shown], ", "), len(roles)-shown)
+var templateLine = regexp.MustCompile(`^line (\d+) of the template|template: [\w.]+:(\d+):`)
+
+// lineIn returns the line of a template that a message names, if it names one.
+func lineIn(class *manifest.Object, template model.Path, message string, otherwise model.Position) model.Position {
+	match := templateLine.FindStringSubmatch(message)
+	if match == nil {
+		return otherwise
 	}
-	return strings.Join(roles, ", ")
+	line, _ := strconv.Atoi(match[1] + match[2])
+	return class.LocateText(template, min(line, 1+strings.Count(strings.TrimSpace(template.Text(class.Object)), "\n")))
+}
+
+// List joins names for a message, and counts those that would make it long.
+func List(names []string) string {
+	const shown = 3
+	if len(names) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+	}
+	return strings.Join(names, ", ")
 }
 
 func overrideHint(cluster *input.Cluster, role model.Role, operation *model.Operation) string {
 	for _, read := range operation.Reads {
-		name, _, _ := strings.Cut(read.Name, ".")
+		name := gotemplate.VariableName(read.Name)[0]
 		if at, source := cluster.LocateVariable(role, name, nil); read.Source == model.Unset && source == model.FromOverride {
 			return fmt.Sprintf("; the override at %s replaces the whole of %s", at, name)
 		}

@@ -119,7 +119,8 @@ func (l *Lease) bounded(parent context.Context, subject *manifest.Object, work f
 		problem.Message = fmt.Sprintf("still running at the time-out of %s; look for a loop in its templates that does not end", timeout)
 		return Step{Err: model.Reject(problem)}
 	default:
-		return Step{Err: fmt.Errorf("%s: not finished at the time-out of %s: %w", problem, timeout, context.DeadlineExceeded)}
+		problem.Message = fmt.Sprintf("not finished at the time-out of %s", timeout)
+		return Step{Err: model.Lack(problem)}
 	}
 }
 

@@ -92,6 +92,10 @@ func (w *walker) pick(function string, from parse.Node, keys []parse.Node, s sco
 			part = part.at(constant.Text)
 			continue
 		}
+		if constant, isIndex := key.(*parse.NumberNode); isIndex {
+			part = part.at(constant.Text)
+			continue
+		}
 		w.operand(key, s, demand{use: Tested, via: []string{function}})
 		part = part.at(Any)
 	}

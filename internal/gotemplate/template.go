@@ -5,6 +5,7 @@ package gotemplate
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"text/template/parse"
 
@@ -24,7 +25,19 @@ func VariableName(text string) Name {
 	return strings.Split(indexSuffix.ReplaceAllString(text, ".$1"), ".")
 }
 
-func (n Name) String() string { return strings.ReplaceAll(strings.Join(n, "."), "."+Any, "[*]") }
+func (n Name) String() string {
+	var text strings.Builder
+	for i, step := range n {
+		if _, err := strconv.Atoi(step); i > 0 && (err == nil || step == Any) {
+			text.WriteString("[" + step + "]")
+		} else if i > 0 {
+			text.WriteString("." + step)
+		} else {
+			text.WriteString(step)
+		}
+	}
+	return text.String()
+}
 
 // HasPrefix reports whether n is prefix or lies below it.
 func (n Name) HasPrefix(prefix Name) bool {

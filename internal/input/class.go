@@ -102,6 +102,15 @@ func notServed(kind schema.GroupVersionKind, definition *crd.CRD) string {
 	return fmt.Sprintf("%s is not served in %s; its CRD serves %v", kind.Kind, kind.Version, crd.ServedVersions(definition))
 }
 
+// References returns the kinds of the templates that the class refers to, whether or not the input has them.
+func (c *Class) References() []schema.GroupVersionKind {
+	var kinds []schema.GroupVersionKind
+	for _, ref := range references(c.Object) {
+		kinds = append(kinds, ref.kind)
+	}
+	return kinds
+}
+
 // Template returns one of the class's templates, or nil.
 func (c *Class) Template(kind schema.GroupKind, name string) *manifest.Object {
 	for _, template := range c.Templates {

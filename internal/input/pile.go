@@ -61,7 +61,7 @@ func misspeltKind(object *manifest.Object, kind schema.GroupKind) []model.Proble
 	_, hasTopology := topologyPath.Child("version").Lookup(object.Object)
 	switch {
 	case slices.Contains(ours, kind.String()):
-		return nil
+		return misplacedTopology(object)
 	case kind.Group == clusterKind.Group && (kindIsNear || hasTopology):
 		return []model.Problem{object.Problem(model.StageRead, model.Keys("kind"), "Cluster API has no such kind"+suggest.Hint(kind.Kind, []string{clusterKind.Kind, classKind.Kind}))}
 	case groupIsNear && (kind.Kind == classKind.Kind || hasTopology):
@@ -69,6 +69,21 @@ func misspeltKind(object *manifest.Object, kind schema.GroupKind) []model.Proble
 	default:
 		return nil
 	}
+}
+
+// misplacedTopology keeps a Cluster from passing for one that has no class.
+func misplacedTopology(object *manifest.Object) []model.Problem {
+	if _, managed := topologyPath.Lookup(object.Object); managed {
+		return nil
+	}
+	for _, leaf := range model.Path(nil).Leaves(object.Object) {
+		for i, step := range leaf.Path[:min(len(leaf.Path), 2)] {
+			if _, near := suggest.Nearest(step.Key, []string{topologyPath.Last()}); near || step.Key == topologyPath.Last() {
+				return []model.Problem{object.Problem(model.StageRead, leaf.Path[:i+1], "unknown field; did you mean "+topologyPath.String()+"?")}
+			}
+		}
+	}
+	return nil
 }
 
 // unusableIdentity refuses a name or namespace that YAML made a number or a boolean,

@@ -225,7 +225,7 @@ func (g gathering) add(object traced, severity Severity, operation *model.Operat
 func (g gathering) findings() []Finding {
 	var findings []Finding
 	for finding, roles := range g {
-		finding.Object = diagnose.Roles(roles)
+		finding.Object = diagnose.List(roles)
 		findings = append(findings, finding)
 	}
 	return findings

@@ -7,6 +7,7 @@ import (
 	"github.com/classcheck/classcheck/internal/gotemplate"
 	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/suggest"
+	"github.com/classcheck/classcheck/internal/topology/trace"
 	"github.com/classcheck/classcheck/internal/variables"
 )
 
@@ -26,13 +27,15 @@ func undefinedVariable(c *class) []Finding {
 			}
 		}
 		name := walk.Undefined
+		ofAnotherGroup := len(name) == 2 && name[0] == variables.Builtin && slices.Contains(groupBuiltins, name[1])
 		switch {
 		case name == nil:
 		// Admission refuses this one.
 		case s.template == "" && len(name) == 1:
 		// A patch for several groups may ask which one it is serving.
 		case len(lacking) < len(s.scopes) && (reference.Tolerant || s.proves(reference, name)):
-		case len(name) == 2 && name[0] == variables.Builtin && slices.Contains(groupBuiltins, name[1]):
+		case ofAnotherGroup && s.hasItsOwnWay(lacking):
+		case ofAnotherGroup:
 			findings = append(findings, s.finding(Error, reference.Line, "%s does not exist for the templates of %s, only for those of %s",
 				reference.Name, strings.Join(lacking, " and "), name[1]))
 		default:
@@ -40,6 +43,21 @@ func undefinedVariable(c *class) []Finding {
 		}
 	}
 	return findings
+}
+
+// hasItsOwnWay reports whether a template that is shared between groups reads each one's own builtins, and renders well for it.
+func (s *site) hasItsOwnWay(groups []string) bool {
+	for _, group := range groups {
+		everything, _ := variables.Sample(s.scopes[group], variables.Most).(map[string]any)
+		result, err := trace.Evaluate(s.template, everything)
+		readsOwn := func(reference gotemplate.Reference) bool {
+			return reference.Name.HasPrefix(gotemplate.Name{variables.Builtin, group})
+		}
+		if err != nil || !s.isCondition && holes(result) > 0 || !slices.ContainsFunc(s.References, readsOwn) {
+			return false
+		}
+	}
+	return true
 }
 
 func (s *site) whyUndefined(walk variables.Walk) string {

@@ -4,32 +4,39 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/classcheck/classcheck/internal/diagnose"
 	"github.com/classcheck/classcheck/internal/gotemplate"
 	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/topology/trace"
 	"github.com/classcheck/classcheck/internal/variables"
 )
 
+// unsetVariable reports each use that does harm in a Cluster at hand. Of the uses that
+// only could, it reports the first for each name, since one default mends them all.
 func unsetVariable(c *class) []Finding {
 	var findings []Finding
-	for _, s := range c.sites {
-		var reported []gotemplate.Name
-		for _, reference := range s.References {
-			walk := s.follow(reference.Name)
-			i := slices.IndexFunc(walk.Optional, func(name gotemplate.Name) bool { return !s.proves(reference, name) })
-			if reference.Tolerant || i < 0 || slices.ContainsFunc(reported, reference.Name.HasPrefix) {
-				continue
-			}
-			optional := walk.Optional[i]
-			if cluster := s.harmedByUnset(reference.Name); cluster != "" {
-				findings = append(findings, s.finding(Error, reference.Line, "%s is not set for %s, so %s; %s", reference.Name, cluster, s.harm(), s.remedy(optional)))
-			} else if !walk.Constrained && !isGivenByTheCluster(optional) && !s.copesWithout(optional) {
-				findings = append(findings, s.finding(Warning, reference.Line, "%s may be unset, and then %s; %s", optional, s.harm(), s.remedy(optional)))
-			} else {
-				continue
-			}
-			reported = append(reported, optional)
+	first, others := map[string]int{}, map[int][]string{}
+	for s, reference := range c.references() {
+		walk := s.follow(reference.Name)
+		i := slices.IndexFunc(walk.Optional, func(name gotemplate.Name) bool { return !s.proves(reference, name) })
+		if reference.Tolerant || i < 0 {
+			continue
 		}
+		optional := walk.Optional[i]
+		earlier, seen := first[optional.String()]
+		switch object := s.harmedByUnset(reference.Name); {
+		case object != "":
+			findings = append(findings, s.finding(Error, reference.Line, "%s is not set for %s, so %s; %s", reference.Name, object, s.harm(), s.remedy(optional)))
+		case walk.Constrained || isGivenByTheCluster(optional) || s.copesWithout(optional):
+		case !seen:
+			first[optional.String()] = len(findings)
+			findings = append(findings, s.finding(Warning, reference.Line, "%s may be unset, and then %s; %s", optional, s.harm(), s.remedy(optional)))
+		case findings[earlier].Patch != s.patch.Name && !slices.Contains(others[earlier], s.patch.Name):
+			others[earlier] = append(others[earlier], s.patch.Name)
+		}
+	}
+	for i, patches := range others {
+		findings[i].Message += " (likewise in " + diagnose.List(patches) + ")"
 	}
 	return findings
 }

@@ -51,7 +51,7 @@ func (s *site) firstChange(name gotemplate.Name, quoted bool) string {
 			}
 			if text, isText := value.(string); isText && !quoted && operation.Error == "" && !hasText(operation.Value, text) {
 				if got, changed := s.becomes(object, operation, name, text); changed {
-					return fmt.Sprintf("%s is the string %s, which YAML reads as %s, %s; use quote, or valueFrom.variable", name, s.class.show(text), expect.TypeOf(got), s.class.show(got))
+					return fmt.Sprintf("%s is %s, but after YAML has read the template's output it is %s; use quote, or valueFrom.variable", name, s.class.show(text), s.class.show(got))
 				}
 			}
 		}
@@ -74,7 +74,7 @@ func hasText(value any, text string) bool {
 func (s *site) becomes(object traced, operation *model.Operation, name gotemplate.Name, text string) (got any, changed bool) {
 	const marker = "ClasscheckMarker"
 	marked, err := trace.Evaluate(s.template, variables.With(object.Variables, name, marker))
-	if err != nil {
+	if err != nil || s.branchesOn(name, text) {
 		return nil, false
 	}
 	leaves := model.Path(nil).Leaves(marked)
@@ -101,4 +101,15 @@ func (s *site) becomes(object traced, operation *model.Operation, name gotemplat
 		}
 	}
 	return nil, false
+}
+
+// branchesOn reports whether the template may take another way for this text than for a harmless one.
+func (s *site) branchesOn(name gotemplate.Name, text string) bool {
+	return slices.ContainsFunc(s.References, func(reference gotemplate.Reference) bool {
+		compares := slices.ContainsFunc(reference.Via, func(function string) bool {
+			return !slices.Contains([]string{"and", "or", "not", "empty", "hasKey"}, function)
+		})
+		isTest := reference.Use == gotemplate.Tested || slices.Contains(reference.Via, "ternary")
+		return slices.Equal(reference.Name, name) && isTest && compares && !slices.Equal(s.Literals, []any{""}) && text != ""
+	})
 }

@@ -1,7 +1,7 @@
 package manifest
 
 import (
-	"errors"
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -77,7 +77,7 @@ func (r *Reader) buildOn(disk *disk, folder string, purpose purpose) ([]*Object,
 		return nil, model.Reject(disk.problems...)
 	}
 	if err != nil {
-		return nil, fault(model.Position{File: kustomizationFile(folder)}, "kustomize: "+kustomizeCause(err, disk))
+		return nil, disk.explain(err)
 	}
 
 	var objects []*Object
@@ -92,16 +92,13 @@ func (r *Reader) buildOn(disk *disk, folder string, purpose purpose) ([]*Object,
 			return nil, err
 		}
 		if purpose == forEverything && item.GetKind() != crdKind {
-			substituted, err := r.variables.substitute(object.File, text.text)
-			if err == nil {
-				text.text = substituted
-			}
+			text.text, err = r.variables.substitute(text.text, object.File, disk.files...)
 			unsubstituted.Fail(err)
 		}
 		value, problems := document{chunk: text, file: object.File, root: &yaml.Node{}}.decode()
 		content, _ := value.(map[string]any)
 		if len(problems) > 0 {
-			return nil, fault(object.Position(), "the object is not valid YAML once its ${VAR}s are replaced")
+			return nil, cmp.Or(err, fault(object.Position(), "the object is not valid YAML once its ${VAR}s are replaced"))
 		}
 		objects = append(objects, object.WithContent(&unstructured.Unstructured{Object: content}))
 	}
@@ -132,9 +129,13 @@ func textOf(item *resource.Resource, file *File) (chunk, error) {
 // Kustomize's errors quote whole inline patches and values.
 var quotedDocument = regexp.MustCompile(`(?s)\[patch: ".*"\]|"[^"]*\\n(\\.|[^"\\])*"|\n.*`)
 
-func kustomizeCause(err error, disk *disk) string {
-	if missing, ok := errors.AsType[*fs.PathError](err); ok {
-		return disk.shown(missing.Path) + ": " + missing.Err.Error()
+// explain places one of kustomize's errors.
+func (d *disk) explain(err error) error {
+	for _, listed := range d.listed {
+		if _, statErr := os.Stat(listed.path); statErr != nil {
+			return model.Lack(readProblem(listed.at, d.shown(listed.path)+" does not exist"))
+		}
 	}
-	return strings.ReplaceAll(quotedDocument.ReplaceAllString(err.Error(), "…"), disk.root, disk.shownRoot)
+	cause := strings.ReplaceAll(quotedDocument.ReplaceAllString(err.Error(), "…"), d.root, d.shownRoot)
+	return fault(model.Position{File: kustomizationFile(d.shownRoot)}, "kustomize: "+cause)
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -22,8 +21,6 @@ import (
 // kustomizeLock serialises builds, since kustomize keeps its OpenAPI schema in a global.
 var kustomizeLock sync.Mutex
 
-var remote = regexp.MustCompile(`^([a-z+]+://|git::|[\w.-]+@[\w.-]+:|github\.com[/:])`)
-
 // disk hands files to kustomize only after they have passed the same checks as
 // any other input, and keeps their positions.
 type disk struct {
@@ -32,14 +29,24 @@ type disk struct {
 	budget          *budget
 	read            map[string]bool
 	verbatim        map[string]bool // what generators put into ConfigMaps and Secrets
+	isPatch         map[string]bool
 	documents       map[string][]document
-	problems        []model.Problem
+	files           []*File
+	// listed are the paths that kustomizations name, and patches are the patches, in the order of reading.
+	listed   []listedPath
+	patches  []document
+	problems []model.Problem
+}
+
+type listedPath struct {
+	path string
+	at   model.Position
 }
 
 func newDisk(budget *budget) *disk {
 	return &disk{
 		FileSystem: filesys.MakeFsOnDisk(), budget: budget,
-		read: map[string]bool{}, verbatim: map[string]bool{}, documents: map[string][]document{},
+		read: map[string]bool{}, verbatim: map[string]bool{}, isPatch: map[string]bool{}, documents: map[string][]document{},
 	}
 }
 
@@ -77,7 +84,10 @@ func (d *disk) readChecked(path string) ([]byte, error) {
 	if len(problems) > 0 {
 		return nil, model.Reject(problems...)
 	}
-	d.documents[path] = documents
+	d.documents[path], d.files = documents, append(d.files, file)
+	if d.isPatch[path] {
+		d.patches = append(d.patches, documents...)
+	}
 	if isKustomizationName(path) && len(documents) > 0 {
 		return d.prepare(filepath.Dir(path), documents)
 	}
@@ -100,10 +110,10 @@ func (d *disk) prepare(folder string, documents []document) ([]byte, error) {
 	}
 	var kustomization types.Kustomization
 	if err := kustomization.Unmarshal([]byte(source.text)); err != nil {
-		return nil, model.Reject(source.problem(source.root, err.Error()))
+		return nil, model.Reject(source.unreadableKustomization(err))
 	}
-	if node := firstRemote(source.root); node != nil {
-		return nil, model.Reject(source.problem(node, "classcheck downloads nothing; pipe `kustomize build` into -f - or --crds - instead"))
+	if err := d.survey(folder, source, source.root, ""); err != nil {
+		return nil, err
 	}
 	var generators []types.GeneratorArgs
 	for _, generator := range kustomization.ConfigMapGenerator {
@@ -127,29 +137,6 @@ func (d *disk) prepare(folder string, documents []document) ([]byte, error) {
 	return data, nil
 }
 
-// pathFields are the fields of a kustomization, at any depth, that name what to load.
-var pathFields = []string{
-	"resources", "bases", "components", "crds", "configurations", "generators", "transformers", "validators",
-	"patchesStrategicMerge", "path", "files", "envs", "env",
-}
-
-func firstRemote(node *yaml.Node) *yaml.Node {
-	for i, child := range node.Content {
-		if node.Kind == yaml.MappingNode && i%2 == 1 && slices.Contains(pathFields, node.Content[i-1].Value) {
-			for _, path := range append([]*yaml.Node{child}, child.Content...) {
-				_, afterKey, _ := strings.Cut(path.Value, "=")
-				if remote.MatchString(path.Value) || remote.MatchString(afterKey) {
-					return path
-				}
-			}
-		}
-		if found := firstRemote(child); found != nil {
-			return found
-		}
-	}
-	return nil
-}
-
 // sourceOf returns an object without content that is located where item was written.
 func (d *disk) sourceOf(item *resource.Resource) *Object {
 	source := &Object{File: &File{Name: kustomizationFile(d.shownRoot)}}
@@ -170,7 +157,7 @@ func (d *disk) sourceOf(item *resource.Resource) *Object {
 				name = ""
 			}
 			if scalar(node, "kind") == item.GetKind() && len(name) > longest {
-				source, longest = &Object{File: document.file, node: node, lineOffset: document.lineOffset()}, len(name)
+				source, longest = &Object{File: document.file, node: node, lineOffset: document.lineOffset(), patches: d.patches}, len(name)
 			}
 		}
 	}

@@ -2,6 +2,8 @@ package manifest
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -35,18 +37,67 @@ func (o *Object) LocateText(path model.Path, textLine int) model.Position {
 	if o.node == nil {
 		return model.Position{File: o.File.Name}
 	}
-	node, line := o.node, o.node.Line
-	for i, step := range path {
-		next, nextLine := enter(node, step, path[:i+1].Child("name").Text(o.Object))
-		if next == nil {
-			break
+	file, offset := o.File, o.lineOffset
+	node, line, holds := o.descend(o.node, path, 0)
+	for _, patch := range slices.Backward(o.patches) {
+		if inPatch, patchLine := o.findInPatch(patch.root, path); !holds && inPatch != nil {
+			file, offset, node, line, holds = patch.file, patch.lineOffset(), inPatch, patchLine, true
 		}
-		node, line = next, nextLine
 	}
 	if textLine > 0 && node.Style&yaml.LiteralStyle != 0 {
 		line = node.Line + textLine
 	}
-	return o.File.position(line + o.lineOffset)
+	return file.position(line + offset)
+}
+
+// descend follows path from its step number start. holds tells whether it
+// got to the end, and what is written there can be the object's value.
+func (o *Object) descend(node *yaml.Node, path model.Path, start int) (_ *yaml.Node, line int, holds bool) {
+	line = node.Line
+	for i := start; i < len(path); i++ {
+		name := path[:i+1].Child("name").Text(o.Object)
+		next, nextLine := enter(node, path[i], name)
+		if next == nil || path[i].InList && len(o.patches) > 0 && !canBe(scalar(next, "name"), name) {
+			return node, line, false
+		}
+		node, line = next, nextLine
+	}
+	value, _ := path.Lookup(o.Object)
+	text, isText := value.(string)
+	if !isText {
+		text = model.JSON(value)
+	}
+	return node, line, dealias(node).Kind != yaml.ScalarNode || canBe(dealias(node).Value, text)
+}
+
+// canBe compares what is written with what came of it.
+func canBe(written, result string) bool { return written == result || strings.Contains(written, "${") }
+
+// findInPatch returns where a kustomize patch of either kind gives the value at path, or nil.
+func (o *Object) findInPatch(patch *yaml.Node, path model.Path) (*yaml.Node, int) {
+	if patch.Kind == yaml.MappingNode && scalar(patch, "kind") == o.GetKind() {
+		if node, line, holds := o.descend(patch, path, 0); holds {
+			return node, line
+		}
+	}
+	for _, operation := range patch.Content {
+		tokens := strings.Split(scalar(operation, "path"), "/")[1:]
+		key, value := entry(operation, "value")
+		if key == nil || len(tokens) > len(path) || !slices.EqualFunc(tokens, path[:len(tokens)], leadsAlong) {
+			continue
+		}
+		if node, line, holds := o.descend(value, path, len(tokens)); holds {
+			return node, line
+		}
+	}
+	return nil, 0
+}
+
+func leadsAlong(token string, step model.Step) bool {
+	if step.InList {
+		return token == "-" || token == strconv.Itoa(step.Index)
+	}
+	return model.UnescapePointer(token) == step.Key
 }
 
 func enter(node *yaml.Node, step model.Step, itemName string) (*yaml.Node, int) {

@@ -33,6 +33,7 @@ type Object struct {
 
 	node       *yaml.Node // nil if the object was not read from text
 	lineOffset int        // added to the lines of node
+	patches    []document // of the kustomization that the object was built by
 	edits      []edit
 }
 

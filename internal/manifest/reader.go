@@ -108,7 +108,7 @@ func (r *Reader) readPath(path string, purpose purpose) ([]*Object, error) {
 		if r.stdin = nil; err != nil {
 			return nil, err
 		}
-		return r.readFile(file, purpose)
+		return r.readFile(file, purpose, false)
 	}
 	info, err := os.Stat(path)
 	if err != nil {
@@ -124,26 +124,25 @@ func (r *Reader) readPath(path string, purpose purpose) ([]*Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.readFile(file, purpose)
+	return r.readFile(file, purpose, false)
 }
 
-// readFile returns the objects that are sound, even with an error.
-func (r *Reader) readFile(file *File, purpose purpose) ([]*Object, error) {
+// readFile returns the objects that are sound, even with an error. A file that holds no class,
+// template or Cluster needs no values if it has CRDs, as a provider's components do, or was only found.
+func (r *Reader) readFile(file *File, purpose purpose, found bool) ([]*Object, error) {
 	if purpose == forCRDs {
 		return r.decodeAll(file, file.Text)
 	}
-	text, err := r.variables.substitute(file, file.Text)
-	if err != nil {
-		// A file without a class, a template or a Cluster, such as a provider's components, needs no values.
-		if objects, rawErr := r.decodeAll(file, file.Text); rawErr == nil && !slices.ContainsFunc(objects, isPartOfTopology) {
-			return objects, nil
-		}
-		return nil, err
-	}
+	text, unsubstituted := r.variables.substitute(file.Text, file)
 	if text != file.Text {
 		file = &File{Name: file.Name, Text: file.Text, lines: r.variables.lineMap(file.Text)}
 	}
-	return r.decodeAll(file, text)
+	objects, err := r.decodeAll(file, text)
+	needsNoValues := err == nil && !slices.ContainsFunc(objects, isPartOfTopology) && (found || slices.ContainsFunc(objects, IsCRD))
+	if unsubstituted != nil && !needsNoValues {
+		return objects, unsubstituted
+	}
+	return objects, err
 }
 
 func isPartOfTopology(object *Object) bool {

@@ -35,8 +35,9 @@ func (v variables) lookup(name string) (string, error) {
 }
 
 // substitute runs clusterctl's processor on text, which is file's text or was built
-// from it. The error is a *model.Incomplete or a *model.Rejection.
-func (v variables) substitute(file *File, text string) (string, error) {
+// from it and from others. The error is a *model.Incomplete or a *model.Rejection, and
+// comes with the text substituted as far as that is possible.
+func (v variables) substitute(text string, file *File, others ...*File) (string, error) {
 	if !strings.Contains(text, "$") {
 		return text, nil
 	}
@@ -46,20 +47,24 @@ func (v variables) substitute(file *File, text string) (string, error) {
 	}
 	defaults, parseErr := clusterctl.GetVariableMap([]byte(text))
 	if parseErr != nil {
-		return "", fault(model.Position{File: file.Name, Line: malformedLine(file.Text)},
+		return text, fault(model.Position{File: file.Name, Line: malformedLine(file.Text)},
 			fmt.Sprintf("clusterctl cannot read this ${...}: %v; write $${ for a literal ${", parseErr))
 	}
 	var missing []model.Problem
 	for name, fallback := range defaults {
 		if _, given := v.values[name]; !given && fallback == nil {
-			missing = append(missing, readProblem(file.firstUse(name),
+			missing = append(missing, readProblem(firstUse(name, append([]*File{file}, others...)),
 				fmt.Sprintf("${%s} has no value; give it with --env or --env-file%s", name, suggest.Hint(name, v.unused(defaults)))))
 		}
 	}
 	if len(missing) == 0 {
-		return "", fault(model.Position{File: file.Name}, "clusterctl cannot substitute this file: "+err.Error())
+		return text, fault(model.Position{File: file.Name}, "clusterctl cannot substitute this file: "+err.Error())
 	}
-	return "", model.Lack(missing...)
+	result, _ = clusterctl.Process([]byte(text), func(name string) (string, error) {
+		value, _ := v.lookup(name)
+		return value, nil
+	})
+	return lineEnds.Replace(string(result)), model.Lack(missing...)
 }
 
 func (v variables) unused(inFile map[string]*string) []string {
@@ -69,13 +74,15 @@ func (v variables) unused(inFile map[string]*string) []string {
 	})
 }
 
-func (f *File) firstUse(name string) model.Position {
-	for _, use := range f.Uses() {
-		if use.Name == name {
-			return use.Position
+func firstUse(name string, files []*File) model.Position {
+	for _, file := range files {
+		for _, use := range file.Uses() {
+			if use.Name == name {
+				return use.Position
+			}
 		}
 	}
-	return model.Position{File: f.Name}
+	return model.Position{File: files[0].Name}
 }
 
 // maxExpressionLines bounds the search for the end of one ${...}.

@@ -47,8 +47,13 @@ func (r *Reader) walk(root string, purpose purpose) ([]*Object, error) {
 	objects, taken := r.buildOutermost(folders, purpose)
 	for _, path := range files {
 		// What stands in a kustomization's folder may be a patch, which only looks like an object.
-		if !taken[absolute(path)] && !slices.ContainsFunc(folders, func(folder string) bool { return within(path, folder) }) {
+		governed := slices.ContainsFunc(folders, func(folder string) bool { return within(path, folder) })
+		switch {
+		case taken[absolute(path)]:
+		case !governed:
 			objects = append(objects, r.readFound(path, purpose)...)
+		case purpose == forEverything && len(r.faults) == 0:
+			r.Notices = append(r.Notices, model.Warningf(model.Position{File: path}, "not read: the kustomization above it does not include it"))
 		}
 	}
 	return objects, nil
@@ -64,7 +69,7 @@ func (r *Reader) readFound(path string, purpose purpose) []*Object {
 	case !mentionsObject.MatchString(file.Text):
 		r.Notices = append(r.Notices, model.Notef(model.Position{File: path}, "not read: it holds no Kubernetes object"))
 	default:
-		objects, err := r.readFile(file, purpose)
+		objects, err := r.readFile(file, purpose, true)
 		r.Fail(err)
 		return objects
 	}

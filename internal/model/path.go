@@ -145,3 +145,8 @@ func (p Path) Leaves(value any) []Leaf {
 	}
 	return leaves
 }
+
+var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
+
+// UnescapePointer returns the key that a token of a JSON pointer stands for.
+func UnescapePointer(token string) string { return pointerEscapes.Replace(token) }

@@ -3,18 +3,16 @@ package suggest
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
 )
 
-// maxDistance is the most edits that still count as a slip.
-const maxDistance = 3
-
 // Nearest returns the candidate closest to name, if one is close enough to be a slip.
 func Nearest(name string, candidates []string) (string, bool) {
-	best, bestDistance := "", maxDistance+1
+	best, bestDistance := "", math.MaxInt
 	for _, candidate := range slices.Sorted(slices.Values(candidates)) {
 		a, b := strings.ToLower(name), strings.ToLower(candidate)
 		distance := levenshtein.ComputeDistance(a, b)
@@ -25,11 +23,13 @@ func Nearest(name string, candidates []string) (string, bool) {
 	return best, best != ""
 }
 
-// isSlip allows an edit for every four letters, two swapped letters, or a forgotten ending.
+// isSlip allows an edit for every four letters up to three, two swapped letters, or up to a third left out.
 func isSlip(a, b string, distance int) bool {
 	sorted := func(text string) []byte { return slices.Sorted(slices.Values([]byte(text))) }
-	return distance < min(len(a), len(b)) &&
-		(distance <= max(1, len(a)/4) || distance == 2 && slices.Equal(sorted(a), sorted(b)) || strings.HasPrefix(a, b) || strings.HasPrefix(b, a))
+	shorter, longer := min(len(a), len(b)), max(len(a), len(b))
+	return distance < shorter && (distance <= min(max(1, len(a)/4), 3) ||
+		distance == 2 && slices.Equal(sorted(a), sorted(b)) ||
+		distance == longer-shorter && 3*distance <= longer)
 }
 
 // Hint is a question to append to a message, or empty if no candidate is close.

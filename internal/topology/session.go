@@ -5,20 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
-	clusterv1beta1 "sigs.k8s.io/cluster-api/api/core/v1beta1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-	coreadmission "sigs.k8s.io/cluster-api/core/webhooks/admission"
-	coreconversion "sigs.k8s.io/cluster-api/core/webhooks/conversion"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/classcheck/classcheck/internal/diagnose"
@@ -41,8 +35,8 @@ type Session struct {
 
 	driver *Driver
 	class  *input.Class
-	// rejection is why the class cannot be used, or nil.
-	rejection error
+	// problems are why the class cannot be used.
+	problems []model.Problem
 	// sent has what the controller last asked to store for each object.
 	sent map[objectKey]*unstructured.Unstructured
 }
@@ -61,7 +55,9 @@ func (s *Session) Install(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		problems = append(problems, found...)
+		if problems = append(problems, found...); object == s.class.Object && len(found) > 0 {
+			problems = append(problems, s.furtherClassProblems(ctx, found)...)
+		}
 	}
 	err := s.settleClass(ctx)
 	if rejection, ok := errors.AsType[*model.Rejection](err); ok && len(problems) == 0 {
@@ -69,8 +65,8 @@ func (s *Session) Install(ctx context.Context) error {
 	} else if err != nil && !ok {
 		return err
 	}
-	s.rejection = model.Reject(problems...)
-	return s.rejection
+	s.problems = problems
+	return model.Reject(problems...)
 }
 
 // Create creates a Cluster and reconciles it until nothing changes. After a failed
@@ -82,12 +78,8 @@ func (s *Session) Create(ctx context.Context, cluster *input.Cluster) (*model.To
 	switch {
 	case err != nil:
 		return nil, err
-	case len(problems) > 0 || s.rejection != nil:
-		// Where the server has already refused a field, a second opinion adds nothing.
-		further := slices.DeleteFunc(s.checkAgainstClass(ctx, cluster), func(other model.Problem) bool {
-			return slices.ContainsFunc(problems, func(problem model.Problem) bool { return problem.Position == other.Position && other.Line > 0 })
-		})
-		return nil, model.Reject(append(problems, further...)...)
+	case len(problems) > 0 || len(s.problems) > 0:
+		return nil, model.Reject(append(problems, s.furtherClusterProblems(ctx, cluster, problems)...)...)
 	default:
 		return s.settle(ctx, cluster, true)
 	}
@@ -168,7 +160,7 @@ func (s *Session) send(ctx context.Context, object *manifest.Object, request fun
 	var p pass
 	err := request(p.into(ctx), object.DeepCopy())
 	for _, warning := range p.warnings {
-		if object.GetKind() != "Cluster" || s.rejection == nil || !diagnose.IsAboutClass(warning) {
+		if object.GetKind() != "Cluster" || len(s.problems) == 0 || !diagnose.IsAboutClass(warning) {
 			s.Notices = append(s.Notices, diagnose.Warned(object, s.class, warning))
 		}
 	}
@@ -179,30 +171,4 @@ func (s *Session) send(ctx context.Context, object *manifest.Object, request fun
 		return nil, fmt.Errorf("sending %s: %w", object.Title(), err)
 	}
 	return nil, nil
-}
-
-// checkAgainstClass runs the checks of a Cluster that its webhooks skip while the class
-// is broken, and of which each webhook hides the other's by refusing first.
-func (s *Session) checkAgainstClass(ctx context.Context, source *input.Cluster) []model.Problem {
-	cluster, err := toHub(ctx, source.Unstructured)
-	if err != nil || s.Stored == nil || len(s.Stored.Status.Variables) != len(s.Stored.Spec.Variables) {
-		return nil
-	}
-	cluster.Spec.Topology.Version = "v" + strings.TrimPrefix(cluster.Spec.Topology.Version, "v") // as the defaulting webhook does
-	faults := (&coreadmission.Cluster{}).DefaultAndValidateVariables(ctx, cluster, nil, s.Stored)
-	if faults = append(faults, coreadmission.ValidateClusterForClusterClass(cluster, s.Stored)...); len(faults) == 0 {
-		return nil
-	}
-	return diagnose.Refused(source.Object, s.class, apierrors.NewInvalid(schema.GroupKind{}, cluster.Name, faults).ErrStatus)
-}
-
-func toHub(ctx context.Context, source *unstructured.Unstructured) (*clusterv1.Cluster, error) {
-	cluster, older := &clusterv1.Cluster{}, &clusterv1beta1.Cluster{}
-	if source.GroupVersionKind().GroupVersion() == clusterv1.GroupVersion {
-		return cluster, runtime.DefaultUnstructuredConverter.FromUnstructured(source.Object, cluster)
-	}
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(source.Object, older); err != nil {
-		return nil, err
-	}
-	return cluster, coreconversion.ConvertClusterV1Beta1ToHub(ctx, older, cluster)
 }

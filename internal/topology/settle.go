@@ -159,7 +159,7 @@ func unsettled(cluster *input.Cluster, before, after *model.Topology) []model.Pr
 	}
 	what := "its objects again"
 	if len(changed) > 0 {
-		what = diagnose.Roles(changed)
+		what = diagnose.List(changed)
 	}
 	return []model.Problem{cluster.Problem(model.StageSettle, nil, never+"every reconcile writes "+what)}
 }

@@ -66,10 +66,16 @@ var _ = Describe("The server", func() {
 			classcheck.StageReconcile, "spec.template.spec.number: expected numeric"),
 		Entry("a value that the CRD does not allow", onWorkers.Add("/spec/template/spec/tier", "gold"),
 			classcheck.StageReconcile, `Unsupported value: "gold"`),
-		Entry("a template that holds its own name, and so is replaced for ever",
-			onWorkers.Add(textField, builder.FromVariable("builtin.machineDeployment.infrastructureRef.name")),
-			classcheck.StageSettle, "never settles"),
+		Entry("a value that differs in every reconcile", onWorkers.Add(numberField, builder.FromTemplate("{{ randInt 0 999999999 }}")),
+			classcheck.StageSettle, "spec.template.spec.number: the topology never settles"),
 	)
+
+	It("finds that a template with its own name in it never settles after an update", func(ctx SpecContext) {
+		running := open(ctx, built(demoCluster, class.Variable(builder.Integer("cores").Default(2)).Patch(
+			onWorkers.Add(textField, builder.FromVariable("builtin.machineDeployment.infrastructureRef.name")).Add(numberField, builder.FromVariable("cores")))))
+		_, err := running.Update(ctx, classcheck.Variable("cores", 4))
+		Expect(err).To(BeRejected(classcheck.StageSettle, `patch "change": spec.template.spec.text: the topology never settles`))
+	})
 
 	It("refuses an object above etcd's 1.5 MiB", func(ctx SpecContext) {
 		sized := func(bytes int) *classcheck.Input {

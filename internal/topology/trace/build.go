@@ -37,6 +37,7 @@ func Build(evidence Evidence) *model.Trace {
 	subjects := evidence.subjects()
 	for _, s := range subjects {
 		if s.template != nil {
+			s.schema = evidence.Cluster.Class.Schema(s.template.GroupVersionKind())
 			s.tree = grow(s.template.Object, nil, nil, evidence.templateAuthor(s))
 		}
 	}

@@ -3,6 +3,7 @@ package trace
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -10,6 +11,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 
+	"github.com/classcheck/classcheck/internal/crd"
 	"github.com/classcheck/classcheck/internal/gotemplate"
 	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/suggest"
@@ -166,12 +168,9 @@ func (s *subject) obstacle(operation *model.Operation, cause error) string {
 	return cause.Error()
 }
 
-func (*subject) advice(operation *model.Operation, missing int, parent *node) string {
-	keys := make([]string, 0, len(parent.fields))
-	for key := range parent.fields {
-		keys = append(keys, key)
-	}
-	if hint := suggest.Hint(operation.Path[missing].Key, keys); hint != "" {
+func (s *subject) advice(operation *model.Operation, missing int, parent *node) string {
+	keys := slices.AppendSeq(crd.FieldsAt(s.schema, operation.Path[:missing]), maps.Keys(parent.fields))
+	if hint := suggest.Hint(operation.Path[missing].Key, keys); hint != "" && crd.At(s.schema, operation.Path[:missing+1]) == nil {
 		return hint
 	}
 	switch last := missing == len(operation.Path)-1; {

@@ -10,6 +10,7 @@ import (
 	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 	"sigs.k8s.io/cluster-api/exp/runtime/topologymutation"
 
+	"github.com/classcheck/classcheck/internal/crd"
 	"github.com/classcheck/classcheck/internal/model"
 )
 
@@ -22,6 +23,7 @@ type subject struct {
 
 	item     types.UID
 	template *unstructured.Unstructured // before any patch
+	schema   *crd.Schema                // of the template
 	tree     *node
 	// broken has the paths of operations that failed; what happens below them proves nothing.
 	broken []model.Path

@@ -94,8 +94,6 @@ func (n *node) walk(path model.Path, visit func(model.Path, *node)) {
 	}
 }
 
-var unescapePointer = strings.NewReplacer("~1", "/", "~0", "~")
-
 // resolve turns a JSON pointer into a path. Beyond what the tree has, every token is a key.
 func (n *node) resolve(pointer string) model.Path {
 	var path model.Path
@@ -107,7 +105,7 @@ func (n *node) resolve(pointer string) model.Path {
 		case parent != nil && parent.items != nil && err == nil && index >= 0:
 			path = path.Item(index)
 		default:
-			path = path.Child(unescapePointer.Replace(token))
+			path = path.Child(model.UnescapePointer(token))
 		}
 	}
 	return path

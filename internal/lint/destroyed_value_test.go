@@ -1,0 +1,41 @@
+package lint
+
+import (
+	"testing"
+
+	"github.com/classcheck/classcheck/test/builder"
+)
+
+func TestDestroyedValue(t *testing.T) {
+	pair := func(name, value string) values { return values{"name": name, "value": value} }
+	hasPair, list := values{"pairs": []any{pair("a", "1")}}, schemas{"v": "{type: array, default: [b], items: {type: string}}"}
+	setPairs := func(items ...any) []builder.PatchBuilder { return patches(onWorkers("p").Add(pairs, items)) }
+	check(t, "destroyed-value", map[string]fixture{
+		"the template's item":  {machine: hasPair, patches: setPairs(pair("b", "2")), want: says(`drops pairs[0].name = "a", which the template has`)},
+		"the template's words": {machine: values{"words": says("a")}, patches: patches(onWorkers("p").Add(words, says("b"))), want: says("end the path in /-")},
+		"the template's key": {
+			machine: values{"nested.a.b.c": "1"}, patches: patches(onWorkers("p").Add(nested, values{"x": values{}})), want: says("drops nested.a.b.c"),
+		},
+		"an earlier patch's item": {
+			patches: append(setPairs(pair("a", "1")), onWorkers("q").Replace(pairs, []any{pair("b", "2")})), want: says(`which patch "p" wrote`),
+		},
+		"commands, for a variable's": {
+			generic: true, variables: list, machine: values{"bootCommands": says("swapoff")},
+			patches: patches(onWorkers("p").Add("/spec/template/spec/bootCommands", builder.FromVariable("v"))), want: says(`"swapoff"`),
+		},
+		"the Cluster's label": {
+			patches: patches(builder.Patch("p").On(builder.ControlPlane()).Add("/spec/template/metadata/labels", values{"mine": "1"})),
+			edits:   says("      replicas: 1\n", "      replicas: 1\n      metadata: {labels: {team: a}}\n"), want: says(`labels.team = "a", which the Cluster or the class declares`),
+		},
+
+		"a scalar":                 {machine: values{"text": "real"}, patches: writes(text, "other")},
+		"a placeholder":            {machine: values{"pairs": []any{pair("a", "REPLACE_ME")}}, patches: setPairs(pair("b", "2"))},
+		"an item that is repeated": {machine: hasPair, patches: setPairs(pair("b", "2"), pair("a", "changed"))},
+		"an item put in front":     {machine: hasPair, patches: patches(onWorkers("p").Add(pairs+"/0", pair("b", "2")))},
+		"a setting with a default": {variables: list, machine: values{"words": says("a")}, patches: patches(onWorkers("p").Add(words, builder.FromVariable("v")))},
+		"a removal":                {machine: hasPair, patches: patches(onWorkers("p").Remove(pairs))},
+		"the controller's labels": {
+			patches: patches(builder.Patch("p").On(builder.ControlPlane()).Add("/spec/template/metadata/labels", values{"mine": "1"})),
+		},
+	})
+}

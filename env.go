@@ -3,7 +3,6 @@ package classcheck
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"k8s.io/client-go/rest"
@@ -81,16 +80,12 @@ func (e *Env) open(ctx context.Context, in *Input, options []Option) (*Case, err
 	if err != nil {
 		return nil, err
 	}
-	clusters, err := in.loaded.Select(chosen.cluster)
+	cluster, err := in.loaded.SelectOne(chosen.cluster, "the Cluster option")
+	if err == nil {
+		cluster, err = cluster.Edited(chosen.edits...)
+	}
 	if err != nil {
 		return nil, publicError(in.loaded, err)
-	}
-	if len(clusters) > 1 {
-		return nil, fmt.Errorf("the input has the Clusters %s; choose one with the Cluster option", input.Names(clusters))
-	}
-	cluster, err := clusters[0].Edited(chosen.edits...)
-	if err != nil {
-		return nil, err
 	}
 	run, lease := e.engine.Open(ctx, cluster.Class, []*input.Cluster{cluster})
 	runs := engine.Runs{run}

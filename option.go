@@ -52,7 +52,7 @@ func UnsetVariable(name string) Option {
 func Override(role, name string, value any) Option {
 	by := fmt.Sprintf("Override(%q, %q)", role, name)
 	parsed, err := model.ParseRole(role)
-	if err != nil || parsed.Part() != "" || parsed == model.RoleCluster || parsed == model.RoleInfrastructure {
+	if err != nil || !parsed.HasMachines() {
 		return optionFunc(func(*choices) error {
 			return fmt.Errorf("%s: only controlPlane, machineDeployment/NAME and machinePool/NAME have overrides", by)
 		})

@@ -11,9 +11,6 @@ import (
 	"github.com/classcheck/classcheck/internal/model"
 )
 
-// maxDifferences keeps a message readable when two large values have little in common.
-const maxDifferences = 10
-
 // HavePath succeeds if the value at a path equals expected, or satisfies it if it is a
 // matcher. Values are compared as JSON, so 8 equals int64(8) and a struct equals a map.
 // A matcher gets the decoded value, in which whole numbers are int64.
@@ -57,23 +54,31 @@ func (s subject) compare(match expect.Match, expected any) (verdict, error) {
 	if err != nil {
 		return verdict{}, fmt.Errorf("the expected value does not marshal to JSON: %w", err)
 	}
-	differences := expect.Compare(match.Path, want, match.Value)
-	if len(differences) == 0 {
-		return verdict{true, fmt.Sprintf("%s: want anything but %s%s", match.Path, s.show(want), s.origin(match.Field))}, nil
+	return s.verdictOn(match, expect.Compare(match.Path, want, match.Value), "want anything but "+s.show(want)), nil
+}
+
+// verdictOn tells of the differences or, if there are none, says what NotTo has to.
+func (s subject) verdictOn(match expect.Match, differences []expect.Difference, negated string) verdict {
+	verdicts := []verdict{{true, expect.At(match.Path, negated) + s.origin(match.Field)}}
+	for _, failure := range expect.Report(match, differences, s.hide) {
+		verdicts = append(verdicts, verdict{false, failure.Text + s.origin(failure.Field)})
 	}
-	var verdicts []verdict
-	for _, difference := range differences[:min(len(differences), maxDifferences)] {
-		field := match.Field
-		if len(field) == len(match.Path) {
-			field = difference.Path
+	return all(verdicts)
+}
+
+// Include succeeds if a map has the fields of partial, and perhaps more, at every depth.
+// Lists in it have to be as long as in partial.
+//
+//	HavePath("spec.files", ContainElement(Include(map[string]any{"path": "/etc/motd"})))
+func Include(partial any) types.GomegaMatcher {
+	return judge(func(actual any) (verdict, error) {
+		s, root, _, err := prepare(actual, "$")
+		want, wantErr := model.Plain(partial)
+		if err := errors.Join(err, wantErr); err != nil {
+			return verdict{}, err
 		}
-		difference.Want, difference.Got = s.hide(difference.Want), s.hide(difference.Got)
-		verdicts = append(verdicts, verdict{false, fmt.Sprintf("%s: %s%s", difference.Path, difference.Describe(model.Brief), s.origin(field))})
-	}
-	if more := len(differences) - maxDifferences; more > 0 {
-		verdicts = append(verdicts, verdict{false, fmt.Sprintf("and %d more differences", more)})
-	}
-	return all(verdicts), nil
+		return s.verdictOn(expect.Match{Value: root}, expect.ComparePartly(nil, want, root), "want something without "+s.show(want)), nil
+	})
 }
 
 // HaveNoPath succeeds if there is nothing at a path. A field that the object's CRD does not

@@ -25,8 +25,13 @@ type inputFlags struct {
 	sources   input.Sources
 	env, vars []string
 	cluster   string
-	backend   string
-	timeout   time.Duration
+	engineFlags
+}
+
+// engineFlags are the same on every command that runs Cluster API.
+type engineFlags struct {
+	backend string
+	timeout time.Duration
 }
 
 func (f *inputFlags) addTo(command *cobra.Command) {
@@ -40,8 +45,12 @@ func (f *inputFlags) addTo(command *cobra.Command) {
 	flags.StringArrayVar(&f.vars, "var", nil, "set a topology variable as `NAME=VALUE`; the value is YAML unless the variable is a string; repeatable")
 	flags.StringVarP(&f.sources.Namespace, "namespace", "n", "", "the `NAMESPACE` of objects that name none, and the value of ${NAMESPACE}")
 	flags.StringVar(&f.cluster, "cluster", "", "only the Cluster called `[NAMESPACE/]NAME`")
+	f.addEngineTo(command)
+}
+
+func (f *engineFlags) addEngineTo(command *cobra.Command) {
 	addChoice(command, &f.backend, "backend", "", "the API server", backend.Embedded, backend.Envtest)
-	flags.DurationVar(&f.timeout, "timeout", engine.DefaultTimeout, "the time that one class or one Cluster may take")
+	command.Flags().DurationVar(&f.timeout, "timeout", engine.DefaultTimeout, "the time that one class or one Cluster may take")
 }
 
 // A choice is a flag that takes one of a few words.
@@ -128,7 +137,7 @@ func (j *job) choose(name string) error {
 }
 
 // withEngine has stopped every server by the time it returns, also after an interrupt.
-func (a *app) withEngine(ctx context.Context, flags *inputFlags, work func(context.Context, *engine.Engine) error) error {
+func (a *app) withEngine(ctx context.Context, flags engineFlags, work func(context.Context, *engine.Engine) error) error {
 	if flags.timeout <= 0 {
 		return fmt.Errorf("--timeout must be positive, not %s", flags.timeout)
 	}
@@ -159,7 +168,7 @@ func (a *app) reconcile(ctx context.Context, flags *inputFlags) (*job, []*model.
 		err = j.choose(flags.cluster)
 	}
 	if err == nil {
-		err = a.withEngine(ctx, flags, func(ctx context.Context, running *engine.Engine) error {
+		err = a.withEngine(ctx, flags.engineFlags, func(ctx context.Context, running *engine.Engine) error {
 			runs = running.Run(ctx, j.clusters, j.classes...)
 			return runs.Err()
 		})

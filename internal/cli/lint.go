@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -18,7 +17,7 @@ import (
 
 type lintFlags struct {
 	inputFlags
-	output          string
+	reportFlags
 	strict, explore bool
 	search          explore.Options
 }
@@ -39,7 +38,7 @@ The exit code is 1 if there is an error or, with --strict, a warning. A comment
 		RunE: a.guarded(func(ctx context.Context, _ []string) error { return a.lint(ctx, &flags) }),
 	}
 	flags.addTo(command)
-	addChoice(command, &flags.output, "output", "o", "the format", "text", "json")
+	flags.addReportsTo(command)
 	command.Flags().BoolVar(&flags.strict, "strict", false, "exit 1 on a warning too")
 	command.Flags().BoolVar(&flags.explore, "explore", false, "also try other values that the class's schemas allow")
 	command.Flags().IntVar(&flags.search.Limit, "explore-limit", 200, "try at most `N` cases for each class")
@@ -66,7 +65,7 @@ func (a *app) lint(ctx context.Context, flags *lintFlags) error {
 		err = l.chooseOrMakeUp()
 	}
 	if err == nil {
-		err = a.withEngine(ctx, &flags.inputFlags, l.run)
+		err = a.withEngine(ctx, flags.engineFlags, l.run)
 	}
 	// The rule unknown-field has these.
 	report.Notices(a.stderr, slices.DeleteFunc(j.AllNotices(l.notices), func(notice model.Notice) bool { return err == nil && notice.Kind == model.UnknownField }))
@@ -138,14 +137,9 @@ func (l *linting) exploreClass(ctx context.Context, running *engine.Engine, run 
 }
 
 func (a *app) printFindings(flags *lintFlags, findings []lint.Finding) error {
-	write := report.FindingsText
-	if flags.output == "json" {
-		write = report.FindingsJSON
-	}
-	if err := write(a.stdout, findings); err != nil {
+	if err := a.publish(flags.reportFlags, report.Findings(findings)); err != nil {
 		return err
 	}
-	fmt.Fprintln(a.stderr, report.FindingsSummary(findings))
 	if slices.ContainsFunc(findings, func(finding lint.Finding) bool {
 		return finding.Severity == lint.Error || flags.strict && finding.Severity == lint.Warning
 	}) {

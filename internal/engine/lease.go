@@ -73,6 +73,13 @@ func (l *Lease) Update(ctx context.Context, cluster *input.Cluster, edits []inpu
 	return step
 }
 
+type caseNameKey struct{}
+
+// Named puts a name before the Cluster's in messages about work that did not end.
+func Named(ctx context.Context, name string) context.Context {
+	return context.WithValue(ctx, caseNameKey{}, name)
+}
+
 // bounded does work in a goroutine that it can walk away from: Cluster API runs
 // a patch's template without a context, so nothing can stop one that does not end.
 func (l *Lease) bounded(parent context.Context, subject *manifest.Object, work func(context.Context) Step) Step {
@@ -86,6 +93,9 @@ func (l *Lease) bounded(parent context.Context, subject *manifest.Object, work f
 	var working atomic.Pointer[model.Problem]
 	l.session.OnPatch = func(patch string) {
 		problem := model.Problem{Position: subject.Position(), Stage: model.StageReconcile, Object: subject.Title(), Patch: patch}
+		if name, named := parent.Value(caseNameKey{}).(string); named {
+			problem.Object = name + ": " + problem.Object
+		}
 		if path, found := model.Keys("spec", "patches").Find(l.class.Object.Object, "name", patch); found && patch != "" {
 			problem.Position = l.class.Locate(path)
 		}

@@ -76,6 +76,14 @@ func (e *Engine) Open(ctx context.Context, class *input.Class, clusters []*input
 	return run, lease
 }
 
+// Topology returns the result of a run of one Cluster, or nil if it did not get that far.
+func (r Runs) Topology() *model.Topology {
+	if len(r[0].Clusters) == 0 {
+		return nil
+	}
+	return r[0].Clusters[0].Topology
+}
+
 // Steps lists the installation and the Clusters of every run.
 func (r Runs) Steps() []Step {
 	var steps []Step

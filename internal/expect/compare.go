@@ -49,6 +49,11 @@ func Compare(path model.Path, want, got any) []Difference {
 	return differences
 }
 
+// ComparePartly is Compare, but got may have further fields in any map.
+func ComparePartly(path model.Path, want, got any) []Difference {
+	return slices.DeleteFunc(Compare(path, want, got), func(d Difference) bool { return d.Extra && !d.Path[len(d.Path)-1].InList })
+}
+
 // Describe says how the values differ. show spells a value, and may hide or cut it.
 func (d Difference) Describe(show func(any) string) string {
 	switch {

@@ -24,6 +24,8 @@ import (
 type Path struct {
 	text     string
 	segments []*spec.Segment
+	// singular is set if the path has no wildcard, slice or filter.
+	singular bool
 }
 
 // tokens matches a quoted string, which is left alone, or a dotted name with a hyphen.
@@ -32,7 +34,7 @@ var tokens = regexp.MustCompile(`"(\\.|[^"\\])*"|'(\\.|[^'\\])*'|\.[A-Za-z_]\w*-
 // ParsePath reads a path such as spec.files[?@.path=="/etc/hosts"].content.
 func ParsePath(text string) (Path, error) {
 	query := strings.TrimPrefix(text, "$")
-	if !strings.HasPrefix(query, "[") && !strings.HasPrefix(query, ".") {
+	if text != "$" && !strings.HasPrefix(query, "[") && !strings.HasPrefix(query, ".") {
 		query = "." + query
 	}
 	parsed, err := jsonpath.Parse("$" + tokens.ReplaceAllStringFunc(query, func(token string) string {
@@ -45,7 +47,7 @@ func ParsePath(text string) (Path, error) {
 		return Path{}, fmt.Errorf(`%q is not a path; paths look like spec.files[0].content, metadata.labels["example.com/team"] `+
 			`or spec.files[?@.path=="/etc/hosts"].content`, text)
 	}
-	return Path{text: text, segments: parsed.Query().Segments()}, nil
+	return Path{text: text, segments: parsed.Query().Segments(), singular: parsed.Query().Singular() != nil}, nil
 }
 
 func (p Path) String() string { return p.text }

@@ -122,3 +122,23 @@ func setList(cluster map[string]any, list model.Path, variables []any) error {
 	}
 	return nil
 }
+
+// Changed returns a copy of one of the input's Clusters with any change made, also to which class it uses.
+// The path that change returns is from then on located at by.
+func (in *Input) Changed(cluster *Cluster, by string, change func(*unstructured.Unstructured) (model.Path, error)) (*Cluster, error) {
+	object, err := cluster.Edit(by, change)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", by, err)
+	}
+	changed := *cluster
+	if changed.Object = object; changed.classKey() == cluster.classKey() {
+		return &changed, nil
+	}
+	at := changed.classKey()
+	i := slices.IndexFunc(in.Classes, func(class *Class) bool { return class.GetNamespace() == at.namespace && class.GetName() == at.name })
+	if i < 0 {
+		return nil, fmt.Errorf("%s: the input has no ClusterClass %s/%s", by, at.namespace, at.name)
+	}
+	changed.Class, changed.Problems = in.Classes[i], unservedVersion(object)
+	return &changed, nil
+}

@@ -50,6 +50,8 @@ type Input struct {
 	// Notices are about the input as a whole; each class and Cluster has its own too.
 	Notices []model.Notice
 	Secrets manifest.Redactor
+	// Substituted are the ${VAR}s that went into the files.
+	Substituted map[string]string
 }
 
 // Load reads and sorts the sources. Its error is a *model.Rejection or a
@@ -65,7 +67,7 @@ func Load(sources Sources) (*Input, error) {
 		objects = append(objects, manifest.Built(object.DeepCopy(), ""))
 	}
 	crds := reader.ReadCRDs(sources.CRDs...)
-	input := &Input{Notices: reader.Notices, Secrets: reader.Redactor(objects)}
+	input := &Input{Notices: reader.Notices, Secrets: reader.Redactor(objects), Substituted: reader.Used()}
 	if err := reader.Err(); err != nil {
 		return input, err
 	}
@@ -146,14 +148,25 @@ func (in *Input) Select(name string) ([]*Cluster, error) {
 		names = append(names, cluster.GetName(), cluster.FullName())
 	}
 	if len(selected) == 0 {
-		hint := cmp.Or(suggest.Hint(name, names), "; it has "+Names(in.Clusters))
+		hint := cmp.Or(suggest.Hint(name, names), "; it has "+fullNames(in.Clusters))
 		return nil, model.Lack(model.Problem{Message: fmt.Sprintf("the input has no Cluster %q%s", name, hint)})
 	}
 	return selected, nil
 }
 
-// Names lists Clusters for a message.
-func Names(clusters []*Cluster) string {
+// SelectOne is Select for a name that must leave one Cluster. how tells the user how to choose.
+func (in *Input) SelectOne(name, how string) (*Cluster, error) {
+	clusters, err := in.Select(name)
+	if err != nil {
+		return nil, err
+	}
+	if len(clusters) > 1 {
+		return nil, fmt.Errorf("the input has the Clusters %s; choose one with %s", fullNames(clusters), how)
+	}
+	return clusters[0], nil
+}
+
+func fullNames(clusters []*Cluster) string {
 	names := make([]string, len(clusters))
 	for i, cluster := range clusters {
 		names[i] = cluster.FullName()

@@ -34,7 +34,7 @@ type Reader struct {
 
 // NewReader returns a reader that takes ${VAR} from env. stdin may be nil.
 func NewReader(env map[string]string, stdin io.Reader) *Reader {
-	return &Reader{stdin: stdin, variables: variables{values: env, used: map[string]bool{}}}
+	return &Reader{stdin: stdin, variables: variables{values: env, used: map[string]string{}}}
 }
 
 // purpose says what a path is read for.
@@ -62,6 +62,25 @@ func (r *Reader) ReadCRDs(paths ...string) []*Object {
 	}
 	return crds
 }
+
+// ReadOwn reads a file in one of classcheck's own formats: one object, with no substitution.
+func ReadOwn(path string) (*Object, error) {
+	file, err := openText(path)
+	if err != nil {
+		return nil, err
+	}
+	objects, err := new(Reader).decodeAll(file, file.Text)
+	if err == nil && len(objects) != 1 {
+		err = fault(model.Position{File: path}, fmt.Sprintf("the file must hold one document, not %d", len(objects)))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return objects[0], nil
+}
+
+// Used returns the ${VAR}s that had a value, with it.
+func (r *Reader) Used() map[string]string { return r.variables.used }
 
 // IsCRD reports whether an object is a CustomResourceDefinition.
 func IsCRD(object *Object) bool {

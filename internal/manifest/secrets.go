@@ -36,7 +36,7 @@ func (r *Reader) Redactor(objects []*Object) Redactor {
 	for _, object := range objects {
 		for _, value := range secretValues(object) {
 			secrets[value] = true
-			for used := range r.variables.used {
+			for _, used := range r.variables.used {
 				if used == value || len(used) >= wordLength && strings.Contains(value, used) {
 					secrets[used] = true
 				}

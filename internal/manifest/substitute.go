@@ -21,8 +21,8 @@ var (
 // variables are the values for ${VAR}.
 type variables struct {
 	values map[string]string
-	// used holds every value that went into a file.
-	used map[string]bool
+	// used holds the values that went into a file.
+	used map[string]string
 }
 
 func (v variables) lookup(name string) (string, error) {
@@ -30,7 +30,7 @@ func (v variables) lookup(name string) (string, error) {
 	if !given {
 		return "", errNotGiven
 	}
-	v.used[value] = true
+	v.used[name] = value
 	return value, nil
 }
 

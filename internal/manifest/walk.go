@@ -12,6 +12,18 @@ import (
 	"github.com/classcheck/classcheck/internal/model"
 )
 
+// The names of classcheck's own files, which stand beside manifests.
+const (
+	SuiteSuffix    = ".test.yaml"
+	SnapshotFolder = "__snapshots__"
+)
+
+// IsHidden reports whether a search of a folder passes over a name.
+func IsHidden(path string) bool {
+	name := filepath.Base(path)
+	return strings.HasPrefix(name, ".") || name == "vendor" || name == SnapshotFolder
+}
+
 var manifestExtensions = []string{".yaml", ".yml", ".json"}
 
 var (
@@ -25,7 +37,7 @@ func (r *Reader) walk(root string, purpose purpose) ([]*Object, error) {
 	// The separator makes WalkDir enter a root that is a link.
 	err := filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
 		path = filepath.Clean(path)
-		hidden := path != filepath.Clean(root) && (strings.HasPrefix(filepath.Base(path), ".") || filepath.Base(path) == "vendor")
+		hidden := path != filepath.Clean(root) && (IsHidden(path) || strings.HasSuffix(path, SuiteSuffix))
 		switch {
 		case err != nil:
 			return err

@@ -86,3 +86,8 @@ func (r Role) Part() string {
 func (r Role) Selects(other Role) bool {
 	return r == other || r.Worker() == "*" && r.Group() == other.Group() && r.Part() == other.Part()
 }
+
+// HasMachines reports whether r is the control plane or one worker, which have replicas and overrides.
+func (r Role) HasMachines() bool {
+	return r.Part() == "" && r != RoleCluster && r != RoleInfrastructure && r.Worker() != "*"
+}

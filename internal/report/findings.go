@@ -8,8 +8,24 @@ import (
 	"github.com/classcheck/classcheck/internal/lint"
 )
 
-// FindingsText writes a line for each finding.
-func FindingsText(w io.Writer, findings []lint.Finding) error {
+// Findings are the results of lint.
+type Findings []lint.Finding
+
+func (findings Findings) checklist() checklist {
+	list := checklist{title: "classcheck lint", summary: findings.Summary()}
+	for _, finding := range findings {
+		list.entries = append(list.entries, entry{
+			group: finding.File, name: fmt.Sprintf("%s at line %d", finding.Rule, finding.Line), rule: finding.Rule,
+			remarks: []remark{{finding.Position, finding.Severity, finding.Text()}},
+		})
+	}
+	if len(findings) == 0 {
+		list.entries = []entry{{group: "lint", name: "no findings"}}
+	}
+	return list
+}
+
+func (findings Findings) text(w io.Writer, _ bool) error {
 	var text strings.Builder
 	for _, finding := range findings {
 		line(&text, finding.Position, string(finding.Severity), finding.Text()+" ["+finding.Rule+"]")
@@ -27,8 +43,7 @@ type findingJSON struct {
 	Patch    string        `json:"patch,omitempty"`
 }
 
-// FindingsJSON writes {"findings": [...]}.
-func FindingsJSON(w io.Writer, findings []lint.Finding) error {
+func (findings Findings) json(w io.Writer) error {
 	list := make([]findingJSON, len(findings))
 	for i, finding := range findings {
 		list[i] = findingJSON{finding.Rule, finding.Severity, finding.Text(), finding.File, finding.Line, finding.Patch}
@@ -36,8 +51,8 @@ func FindingsJSON(w io.Writer, findings []lint.Finding) error {
 	return JSON(w, map[string][]findingJSON{"findings": list})
 }
 
-// FindingsSummary counts the findings by severity.
-func FindingsSummary(findings []lint.Finding) string {
+// Summary counts the findings by severity.
+func (findings Findings) Summary() string {
 	counts := map[lint.Severity]int{}
 	for _, finding := range findings {
 		counts[finding.Severity]++

@@ -12,6 +12,9 @@ import (
 	"github.com/classcheck/classcheck/internal/model"
 )
 
+// legacyCommand starts a GitHub workflow command anywhere in a line.
+const legacyCommand = "##["
+
 // Notices writes one line for each notice.
 func Notices(w io.Writer, notices []model.Notice) {
 	for _, notice := range notices {
@@ -46,9 +49,13 @@ func line(w io.Writer, at model.Position, level, text string) {
 	fmt.Fprintln(w, Inert(level+": "+text))
 }
 
-// Inert escapes control characters, so that users' text can neither start a line nor steer a terminal.
+// Inert escapes control characters and GitHub's two forms of workflow command, so
+// that users' text can neither start a line, nor steer a terminal or a CI job.
 func Inert(text string) string {
 	var safe strings.Builder
+	if text = strings.ReplaceAll(text, legacyCommand, `##\[`); strings.HasPrefix(strings.TrimSpace(text), "::") {
+		safe.WriteString(`\`)
+	}
 	for _, character := range text {
 		if unicode.IsControl(character) || unicode.Is(unicode.Bidi_Control, character) {
 			safe.WriteString(strings.Trim(strconv.QuoteRuneToASCII(character), "'"))

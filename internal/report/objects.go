@@ -18,10 +18,15 @@ import (
 
 // JSON writes a value indented, and leaves <, > and & as they are.
 func JSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, strings.ReplaceAll(text.String(), legacyCommand, `##\u005b`))
+	return err
 }
 
 // ObjectsJSON writes the objects of all topologies as one v1 List.

@@ -1,0 +1,69 @@
+// Package suite reads and runs tests that are written in YAML.
+package suite
+
+import "encoding/json"
+
+//go:generate go run ./generate ../../config/schema/suite.json
+
+// APIVersion is that of suites and snapshots.
+const APIVersion = "classcheck.dev/v1alpha1"
+
+// File is the format of a *.test.yaml file. The jsonschema tags are what editors show.
+type File struct {
+	APIVersion       string          `json:"apiVersion" jsonschema:"classcheck.dev/v1alpha1"`
+	Kind             string          `json:"kind" jsonschema:"Suite"`
+	Files            []string        `json:"files,omitempty" jsonschema:"Files, folders and kustomizations with the class, its templates and a Cluster, relative to this file."`
+	CRDs             []string        `json:"crds,omitempty" jsonschema:"Where the providers' CRDs are, relative to this file."`
+	AllowMissingCRDs bool            `json:"allowMissingCRDs,omitempty" jsonschema:"Go on without a schema where a CRD is missing."`
+	EnvFile          string          `json:"envFile,omitempty" jsonschema:"A file of values for ${VAR}, relative to this file. The environment is never read."`
+	Env              map[string]Text `json:"env,omitempty" jsonschema:"Values for ${VAR}. They win over envFile."`
+	Namespace        string          `json:"namespace,omitempty" jsonschema:"The namespace of objects that name none, and the value of ${NAMESPACE}."`
+	Tests            []Test          `json:"tests" jsonschema:"At least one."`
+}
+
+// A Test changes the Cluster and says what must come of it.
+type Test struct {
+	Name       string                      `json:"name" jsonschema:"Unique in the file."`
+	Matrix     map[string][]Value          `json:"matrix,omitempty" jsonschema:"Runs the test for every combination of these lists. ${{ matrix.NAME }} stands for a list's item."`
+	Files      []string                    `json:"files,omitempty" jsonschema:"Takes the place of the suite's files."`
+	Env        map[string]Text             `json:"env,omitempty" jsonschema:"Values for ${VAR}. They win over the suite's."`
+	Cluster    string                      `json:"cluster,omitempty" jsonschema:"Chooses among several Clusters, as NAME or NAMESPACE/NAME."`
+	MergePatch map[string]Value            `json:"mergePatch,omitempty" jsonschema:"A JSON merge patch for the Cluster, applied before the other settings."`
+	Version    string                      `json:"version,omitempty" jsonschema:"The version of Kubernetes."`
+	Replicas   map[string]Number           `json:"replicas,omitempty" jsonschema:"Replicas by role: controlPlane, machineDeployment/NAME or machinePool/NAME."`
+	Variables  map[string]Value            `json:"variables,omitempty" jsonschema:"Topology variables. null unsets one."`
+	Overrides  map[string]map[string]Value `json:"overrides,omitempty" jsonschema:"Variables by role: controlPlane, machineDeployment/NAME or machinePool/NAME. null unsets one."`
+	Expect     []Expectation               `json:"expect,omitempty" jsonschema:"What the objects must be like."`
+	Snapshot   []string                    `json:"snapshot,omitempty" jsonschema:"Roles whose objects must equal the stored snapshot. \"*\" is all."`
+	Rejected   string                      `json:"rejected,omitempty" jsonschema:"A regular expression. The input must be refused, with a message that matches it."`
+}
+
+// An Expectation has exactly one of the fields that follow Path.
+type Expectation struct {
+	Object   string  `json:"object" jsonschema:"A role. With * for a worker's name, every such object has to pass."`
+	Path     string  `json:"path,omitempty" jsonschema:"A JSONPath without the $. It may go on into YAML or JSON held in a string."`
+	Equals   Value   `json:"equals,omitempty" jsonschema:"The value, exactly."`
+	Partial  Value   `json:"partial,omitempty" jsonschema:"The value has these fields, and perhaps more."`
+	Contains Value   `json:"contains,omitempty" jsonschema:"The list has this item. Of a map, the given fields are enough."`
+	Matches  string  `json:"matches,omitempty" jsonschema:"A regular expression that the string matches."`
+	Absent   bool    `json:"absent,omitempty" jsonschema:"true: there is no such field or, without a path, no such object."`
+	Count    *Number `json:"count,omitempty" jsonschema:"The length of the list or map; the number of matches of a wildcard or filter; without a path, the number of objects."`
+}
+
+// A Value is any JSON, and is nil only if it was not given.
+type Value = json.RawMessage
+
+// A Number is whole.
+type Number int
+
+// Text is a string, or a whole number that is taken as one.
+type Text string
+
+// UnmarshalJSON takes both.
+func (t *Text) UnmarshalJSON(data []byte) error {
+	if data[0] != '"' {
+		*t = Text(data)
+		return nil
+	}
+	return json.Unmarshal(data, (*string)(t))
+}

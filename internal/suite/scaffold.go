@@ -1,0 +1,77 @@
+package suite
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/classcheck/classcheck/internal/manifest"
+	"github.com/classcheck/classcheck/internal/model"
+)
+
+// Scaffold gives each test of a suite that is to be saved at path an expectation for every value
+// that a patch writes, and returns the YAML. The values come from running the suite as it will be run.
+func (r *Runner) Scaffold(ctx context.Context, path string, file File) ([]byte, error) {
+	file.APIVersion, file.Kind = APIVersion, "Suite"
+	for i := range file.Tests {
+		test := &file.Tests[i]
+		c := &Case{Name: test.Name, test: *test, source: manifest.Built(&unstructured.Unstructured{}, path), sources: file.sources(filepath.Dir(path), *test)}
+		rendered, err := r.render(ctx, c, nil)
+		if err != nil {
+			return nil, err
+		}
+		test.Expect = expectationsFor(rendered)
+	}
+
+	// JSON is YAML, and going through nodes keeps the order of the keys.
+	var document yaml.Node
+	if err := yaml.Unmarshal([]byte(model.JSON(file)), &document); err != nil {
+		return nil, fmt.Errorf("writing the suite: %w", err)
+	}
+	inBlockStyle(&document)
+	var text bytes.Buffer
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+	encoder.CompactSeqIndent()
+	err := encoder.Encode(&document)
+	return text.Bytes(), err
+}
+
+func expectationsFor(rendered rendering) []Expectation {
+	var expectations []Expectation
+	for _, object := range rendered.topology.Printable() {
+		add := func(path model.Path) {
+			// A value from a Secret stays out of the file, and a key with a generated name has no stable path.
+			if value, found := path.Lookup(object.Object); found && model.Equal(rendered.Secrets.Value(value), value) {
+				expectations = append(expectations, Expectation{Object: string(object.Role), Path: path.String(), Equals: Value(model.JSON(value))})
+			}
+		}
+		before := len(expectations)
+		for _, field := range rendered.topology.Trace().Of(object.Role).Fields {
+			if field.Operation != nil {
+				add(field.Path)
+			}
+		}
+		if len(expectations) == before && object.Role != model.RoleCluster {
+			add(model.Keys("kind"))
+		}
+	}
+	return expectations
+}
+
+// inBlockStyle keeps the quotes of a string that YAML 1.1 would read as something else.
+func inBlockStyle(node *yaml.Node) {
+	var plain yaml.Node
+	if node.Tag == "!!str" && plain.Encode(node.Value) == nil {
+		node.Style = plain.Style
+	} else {
+		node.Style = 0
+	}
+	for _, child := range node.Content {
+		inBlockStyle(child)
+	}
+}

@@ -1,0 +1,55 @@
+package framework
+
+import (
+	"strings"
+
+	"github.com/onsi/ginkgo/v2"
+
+	"github.com/classcheck/classcheck"
+	"github.com/classcheck/classcheck/internal/engine"
+	"github.com/classcheck/classcheck/internal/report"
+	"github.com/classcheck/classcheck/internal/suite"
+)
+
+// SuitesInput says which suites to run.
+type SuitesInput struct {
+	// Paths are *.test.yaml files, or folders below which they are.
+	Paths []string
+	// Options choose the backend and the time-out.
+	Options classcheck.Options
+}
+
+// DescribeSuites makes a Ginkgo spec, labelled "classcheck", of each case in YAML suites.
+// A suite that does not load, and finding none, are failing specs.
+//
+//	var _ = framework.DescribeSuites(framework.SuitesInput{Paths: []string{"../../templates"}})
+func DescribeSuites(input SuitesInput) bool {
+	return ginkgo.Describe("ClusterClass suites", ginkgo.Label("classcheck"), ginkgo.Ordered, ginkgo.ContinueOnFailure, ginkgo.Offset(1), func() {
+		cases, err := suite.Load(input.Paths...)
+		if err != nil || len(cases) == 0 {
+			ginkgo.It("load", func() {
+				if err != nil {
+					ginkgo.Fail(err.Error())
+				}
+				ginkgo.Fail("SuitesInput has no Paths")
+			})
+			return
+		}
+		runner := &suite.Runner{}
+		ginkgo.BeforeAll(func() {
+			if runner.Engine, err = engine.New(engine.Options{Backend: string(input.Options.Backend), Timeout: input.Options.Timeout}); err != nil {
+				ginkgo.Fail(err.Error())
+			}
+			ginkgo.DeferCleanup(runner.Engine.Stop)
+		})
+		for _, c := range cases {
+			ginkgo.It(c.File+": "+c.Name, func(ctx ginkgo.SpecContext) {
+				if results := runner.RunAll(ctx, []*suite.Case{c}); results[0].Status != suite.Passed {
+					var text strings.Builder
+					_ = report.Write(&text, "text", report.Tests{Results: results}, false) // A builder takes any text.
+					ginkgo.Fail(text.String())
+				}
+			})
+		}
+	})
+}

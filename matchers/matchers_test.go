@@ -77,6 +77,10 @@ func TestTopologyMatchers(t *testing.T) {
 			HaveObject("machineDeployment/*/infrastructure", HavePath("spec.template.spec.number", BeNumerically(">", 3))),
 			header + "    spec.template.spec.number:\n        Expected\n            <int64>: 2\n        to be >\n            <int>: 3\n        last written by patch \"sizing\"", "",
 		},
+		"a part of a map": {
+			onMachines(HavePath("spec.template", Include(map[string]any{"spec": map[string]int{"number": 3}}))),
+			header + "    spec.template:\n        spec.number: want 3, got 2\n        last written by patch \"sizing\"", "",
+		},
 		"a secret": {
 			HaveObject("controlPlane", HavePath("spec.text", "x")),
 			"controlPlane (TestControlPlane):\n    spec.text: want \"x\", got \"Bearer [redacted]\"\n        last written by patch \"sizing\"", "",

@@ -147,7 +147,8 @@ func TestTheLastValueExplainedIsTheRenderedOneAndHasItsAuthor(t *testing.T) {
 					text, isText := origin.Value.(string)
 					if isText && object.Role != model.RoleCluster {
 						g.Expect(origin.Patch).To(Equal(authors[text]), "the patch behind %s = %s", field.Path, text)
-						g.Expect(origin.Source == model.SourceTemplate).To(Equal(slices.Contains([]string{"first", "second", "third"}, text)), field.Path)
+						isOfTemplate := origin.Source == model.SourceTemplate
+						g.Expect(isOfTemplate).To(Equal(slices.Contains([]string{"first", "second", "third"}, text)), field.Path)
 					}
 				}
 			}

@@ -94,6 +94,8 @@ type Template struct {
 	Chances    []Chance
 	// Literals are the strings and numbers in the template's actions.
 	Literals []any
+	// MayBeTrue is false if no branch prints a value or a word for true.
+	MayBeTrue bool
 	// WhenTrue are the names that are surely set if the output is "true".
 	WhenTrue []Name
 	// Constant is set if the text has no action.

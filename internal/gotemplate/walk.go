@@ -2,6 +2,7 @@ package gotemplate
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"text/template/parse"
@@ -52,7 +53,6 @@ type walker struct {
 	trees     map[string]*parse.Tree
 	active    map[string]bool // the named templates being walked
 	condition bool
-	sawTrue   bool
 	result    Template
 }
 
@@ -67,7 +67,7 @@ func (w *walker) list(list *parse.ListNode, s scope) {
 	for _, node := range list.Nodes {
 		switch node := node.(type) {
 		case *parse.TextNode:
-			if isTrue(string(node.Text)) {
+			if trueWord.Match(node.Text) {
 				w.mayBeTrue(s.known)
 			}
 		case *parse.ActionNode:
@@ -84,16 +84,14 @@ func (w *walker) list(list *parse.ListNode, s scope) {
 	}
 }
 
-// isTrue reports whether YAML reads the text as true.
-func isTrue(text string) bool {
-	return slices.Contains([]string{"true", "yes", "on", "y"}, strings.ToLower(strings.TrimSpace(text)))
-}
+// trueWord is how YAML 1.1 spells true.
+var trueWord = regexp.MustCompile(`(?i)\b(true|yes|on|y)\b`)
 
 func (w *walker) mayBeTrue(known []Name) {
-	if w.sawTrue {
+	if w.result.MayBeTrue {
 		known = common(w.result.WhenTrue, known)
 	}
-	w.result.WhenTrue, w.sawTrue = known, true
+	w.result.WhenTrue, w.result.MayBeTrue = known, true
 }
 
 func (w *walker) action(pipe *parse.PipeNode, s scope) {

@@ -9,9 +9,10 @@ import (
 )
 
 var (
-	placeholder = regexp.MustCompile(`(?i)place.?holder|replace|change.?me|dummy|\b(todo|tbd|fake|unused|unset|none)\b|patch|overrid|overwrit|^x+$|^[0.:/-]+$|^<.*>$`)
-	// accumulating lists are those to which several authors add, though their items have no names.
-	accumulating = regexp.MustCompile(`(?i)commands$|args$|sans$`)
+	placeholder = regexp.MustCompile(`(?i)place.?holder|(replace|change|patch|fill).?(me|this)\b|dummy|\b(set|replaced|patched|overridden|overwritten|filled).(by|in)\b` +
+		`|\b(to|will).be.(set|replaced|patched|overridden|overwritten)|^(todo|tbd|fake|unused|unset|none|example|replace|x+|0+(-0+)+|<.*>)$`)
+	// accumulating lists are those to which several authors add, so that losing an item is never the point.
+	accumulating = regexp.MustCompile(`(?i)commands$|args$|sans$|^files$`)
 	identityKeys = []string{"name", "path", "key", "device", "type"}
 )
 
@@ -58,7 +59,8 @@ func (c *class) destroys(object traced, operation *model.Operation, displaced mo
 		return false
 	}
 	patch, source := c.sourceOf(operation)
-	deliberate := operation.Op == "replace" && displaced.Source == model.SourceTemplate
+	accumulates := slices.ContainsFunc(displaced.Path[len(operation.Path)-1:], func(step model.Step) bool { return accumulating.MatchString(step.Key) })
+	deliberate := operation.Op == "replace" && displaced.Source == model.SourceTemplate && !accumulates
 	if deliberate && patch.EnabledIf != "" { // an alternative to what the template has
 		return false
 	}
@@ -75,9 +77,9 @@ func (c *class) destroys(object traced, operation *model.Operation, displaced mo
 		}
 	}
 	if len(inItem) == 0 {
-		// A list of plain values that a variable feeds, such as DNS servers, is one setting with a default.
+		// A list of plain values that a variable feeds or switches, such as DNS servers, is one setting with a default.
 		_, stillThere := list.Lookup(object.Template.Object)
-		return !stillThere || accumulating.MatchString(list.Last()) || !deliberate && source.ValueFrom == nil
+		return !stillThere || accumulates || !deliberate && source.ValueFrom == nil && patch.EnabledIf == ""
 	}
 	// Of an item with a name, only the loss of the name counts: the rest of it may be meant to change.
 	isItsName := len(inItem) == 1 && inItem.Last() == nameKeyOf(operation, displaced.Path[:len(list)+1])

@@ -23,6 +23,10 @@ func TestDestroyedValue(t *testing.T) {
 			generic: true, variables: list, machine: values{"bootCommands": says("swapoff")},
 			patches: patches(onWorkers("p").Add("/spec/template/spec/bootCommands", builder.FromVariable("v"))), want: says(`"swapoff"`),
 		},
+		"commands that only sound like placeholders, on a condition": {
+			generic: true, machine: values{"bootCommands": says("/opt/apply-patches --override 0.0.0.0")},
+			patches: patches(onWorkers("p").EnabledIf("true").Replace("/spec/template/spec/bootCommands", says("x"))), want: says("apply-patches"),
+		},
 		"the Cluster's label": {
 			patches: patches(builder.Patch("p").On(builder.ControlPlane()).Add("/spec/template/metadata/labels", values{"mine": "1"})),
 			edits:   says("      replicas: 1\n", "      replicas: 1\n      metadata: {labels: {team: a}}\n"), want: says(`labels.team = "a", which the Cluster or the class declares`),

@@ -44,6 +44,7 @@ var rules = []rule{
 	{"unknown-field", unknownField, false},
 	{"undefined-variable", undefinedVariable, false},
 	{"unset-variable", unsetVariable, false},
+	{"garbled-value", garbledValue, true},
 	{"never-enabled", neverEnabled, false},
 	{"lost-write", lostWrite, true},
 	{"destroyed-value", destroyedValue, true},

@@ -17,6 +17,9 @@ const maxValuations = 512
 // tellApart are the functions whose result depends only on which of a few kinds of value they get.
 var tellApart = []string{"eq", "ne", "not", "and", "or", "empty", "default", "hasKey", "quote", "ternary", "toJson", "toString"}
 
+// order are such functions too, for a number.
+var order = []string{"lt", "le", "gt", "ge", "int", "int64", "float64"}
+
 // neverEnabled runs each enabledIf on one value of every kind that it can tell apart.
 func neverEnabled(c *class) []Finding {
 	var findings []Finding
@@ -26,6 +29,8 @@ func neverEnabled(c *class) []Finding {
 		}
 		results, decided := s.everyResult()
 		switch {
+		case !decided && !s.MayBeTrue:
+			findings = append(findings, s.finding(Error, 1, "the patch is never enabled: no branch gives true"))
 		case !decided:
 		case s.Constant && slices.Equal(results, []string{"false"}):
 			if !s.isSubstituted() {
@@ -35,7 +40,7 @@ func neverEnabled(c *class) []Finding {
 			findings = append(findings, s.finding(Error, 1, "the patch is never enabled: the text has no {{ }}, and is not true"))
 		default:
 			findings = append(findings, s.finding(Error, 1,
-				"the patch is never enabled: it needs exactly true, but the variables' schemas allow only results such as %s", strings.Join(results[:min(len(results), 3)], ", ")))
+				"the patch is never enabled: it needs exactly true, and whatever the variables hold it gives only results such as %s", strings.Join(results[:min(len(results), 3)], ", ")))
 		}
 	}
 	return findings
@@ -72,7 +77,7 @@ func (s *site) everyResult() (results []string, decided bool) {
 			case result == true:
 				return nil, false
 			case err != nil:
-				seen["an error"] = true
+				seen["an error ("+err.Error()+")"] = true
 			case result == nil:
 				seen["nothing"] = true
 			default:
@@ -121,15 +126,16 @@ func (s *site) kindsOf(reference gotemplate.Reference, walk variables.Walk) []an
 	}
 	kinds := variables.Members(walk.Schema)
 	if kinds == nil {
-		if reference.Use == gotemplate.Ranged || slices.ContainsFunc(reference.Via, func(f string) bool { return !slices.Contains(tellApart, f) }) {
+		zero := map[string]any{"string": "", "integer": 0.0, "number": 0.0, "array": []any{}, "object": map[string]any{}}[walk.Schema.Type]
+		unknown := func(f string) bool {
+			return !slices.Contains(tellApart, f) && (zero != 0.0 || !slices.Contains(order, f))
+		}
+		if reference.Use == gotemplate.Ranged || slices.ContainsFunc(reference.Via, unknown) {
 			return nil
 		}
-		zero := map[string]any{"string": "", "integer": int64(0), "number": int64(0), "array": []any{}, "object": map[string]any{}}[walk.Schema.Type]
-		kinds = []any{variables.Sample(walk.Schema, variables.Most), zero}
-		for _, literal := range append(slices.Clip(s.Literals), "other", 2.0) {
-			if _, isText := literal.(string); isText == (zero == "") && (zero == "" || zero == int64(0) || zero == nil) || zero == nil {
-				kinds = append(kinds, literal)
-			}
+		kinds = append(s.probes(walk.Schema), variables.Sample(walk.Schema, variables.Most))
+		if zero != 0.0 {
+			kinds = append(kinds, zero)
 		}
 		if zero == nil || zero == "" && s.mayBeAFlag(reference.Name, walk.Schema) {
 			kinds = append(kinds, "true")
@@ -141,6 +147,23 @@ func (s *site) kindsOf(reference gotemplate.Reference, walk variables.Walk) []an
 	return kinds
 }
 
+// probes are the template's literals and their neighbours, as far as a schema allows them.
+func (s *site) probes(schema *variables.Schema) []any {
+	probes := []any{"other", 0.0, 2.0}
+	for _, literal := range s.Literals {
+		probes = append(probes, literal)
+		if number, isNumber := literal.(float64); isNumber {
+			probes = append(probes, number-1, number+1)
+		}
+	}
+	for _, bound := range []*int64{schema.Minimum, schema.Maximum} {
+		if bound != nil {
+			probes = append(probes, float64(*bound))
+		}
+	}
+	return slices.DeleteFunc(probes, func(probe any) bool { return !variables.Fits(schema, probe) })
+}
+
 // mayBeAFlag: a string can hold "true", but one that is seen to hold other text is not meant to.
 func (s *site) mayBeAFlag(name gotemplate.Name, schema *variables.Schema) bool {
 	seen := []any{variables.Decode(schema.Default), variables.Decode(schema.Example)}
@@ -148,7 +171,7 @@ func (s *site) mayBeAFlag(name gotemplate.Name, schema *variables.Schema) bool {
 		values, _ := variables.Values(object.Variables, name)
 		seen = append(seen, values...)
 	}
-	return schema.Format == "" && !slices.ContainsFunc(seen, func(value any) bool {
+	return schema.Format == "" && variables.Fits(schema, "true") && !slices.ContainsFunc(seen, func(value any) bool {
 		text, _ := value.(string)
 		return !slices.Contains([]string{"", "true", "false", "yes", "no", "on", "off"}, strings.ToLower(text))
 	})

@@ -7,8 +7,8 @@ func TestUnknownField(t *testing.T) {
 	check(t, "unknown-field", map[string]fixture{
 		"in a template": {machine: values{"txt": "x"}, want: says(`spec.template.spec.txt: unknown field, which the server drops; did you mean "text"?`)},
 		"deep in a variable's schema": {
-			variables: list, patches: writes(text, "{{ toJson .v | quote }}"), edits: says("default: x", "defualt: x"),
-			want: says(`items.properties.default.defualt: unknown field, which Cluster API ignores; did you mean "default"?`),
+			variables: list, patches: writes(text, "{{ toJson .v | quote }}"), edits: says("default: x", "defaut: x"),
+			want: says(`items.properties.default.defaut: unknown field, which Cluster API ignores; did you mean "default"?`),
 		},
 		"a property that is named like a keyword": {variables: list, patches: writes(text, "x{{ range .v }}{{ .default }}{{ end }}")},
 	})

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/classcheck/classcheck/internal/diagnose"
+	"github.com/classcheck/classcheck/internal/gotemplate"
 	"github.com/classcheck/classcheck/internal/manifest"
 	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/variables"
@@ -14,7 +15,9 @@ import (
 var (
 	action = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
 	// cloud-init's {{ ds.meta_data.hostname }} has no field that starts a word.
-	rootField = regexp.MustCompile(`[{\s($|-]\.([A-Za-z_]\w*)`)
+	rootField = regexp.MustCompile(`[{\s($|-]\.([A-Za-z_][\w.]*)`)
+	// formatFlag hands a template to a command-line program.
+	formatFlag = regexp.MustCompile(`(template|--format|\s-f)[= ]+['"][^'"]*$`)
 	// rendered are the keys below which some controller does render a template, or nothing reads the text.
 	rendered = regexp.MustCompile(`^(valueFrom|enabledIf|description|example|x-kubernetes-validations)$|(?i)naming`)
 )
@@ -28,8 +31,10 @@ func unrenderedTemplate(c *class) []Finding {
 	}
 	var findings []Finding
 	for _, object := range objects {
-		for _, leaf := range model.Keys("spec").Leaves(object.Object["spec"]) {
-			if !slices.ContainsFunc(leaf.Path, func(step model.Step) bool { return rendered.MatchString(step.Key) }) {
+		for _, leaf := range model.Path(nil).Leaves(object.Object) {
+			// The class's and the Cluster's own annotations reach no object.
+			reaches := leaf.Path[0].Key == "spec" || slices.Contains(c.Templates, object)
+			if reaches && !slices.ContainsFunc(leaf.Path, func(step model.Step) bool { return rendered.MatchString(step.Key) }) {
 				findings = append(findings, c.bracesIn(object, leaf)...)
 			}
 		}
@@ -44,7 +49,8 @@ func (c *class) bracesIn(object *manifest.Object, leaf model.Leaf) []Finding {
 	}
 	for _, span := range action.FindAllStringIndex(text, -1) {
 		for _, field := range rootField.FindAllStringSubmatch(text[span[0]:span[1]], -1) {
-			if _, declared := c.root.Properties[field[1]]; declared || field[1] == variables.Builtin {
+			name := gotemplate.VariableName(field[1])
+			if name[0] == variables.Builtin || variables.Follow(c.root, name).Undefined == nil && !formatFlag.MatchString(text[:span[0]]) {
 				problem := diagnose.At(object, "", leaf.Path, "nothing renders "+c.show(text[span[0]:span[1]])+" here, so the braces stay; only a patch's valueFrom.template and enabledIf are rendered")
 				problem.Position = object.LocateText(leaf.Path, 1+strings.Count(text[:span[0]], "\n"))
 				return []Finding{{Problem: problem, Severity: Error}}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/classcheck/classcheck/internal/expect"
 	"github.com/classcheck/classcheck/internal/gotemplate"
 	"github.com/classcheck/classcheck/internal/input"
 	"github.com/classcheck/classcheck/internal/model"
@@ -20,10 +21,12 @@ func unusedOverride(c *class) []Finding {
 			list, _ := input.VariablesPath(cluster.Unstructured, owner)
 			for _, override := range list.Items(cluster.Object.Object) {
 				name := override.Child("name").Text(cluster.Object.Object)
-				if !c.isReadFor(step.Topology.Trace(), owner, name) {
+				value, _ := override.Child("value").Lookup(cluster.Object.Object)
+				changed := changedParts(name, cluster.Variables()[name], value)
+				if !slices.ContainsFunc(changed, func(part gotemplate.Name) bool { return c.isReadFor(step.Topology.Trace(), owner, part) }) {
 					findings = append(findings, Finding{Severity: Warning, Problem: model.Problem{
 						Position: cluster.Locate(override), Object: cluster.Title(),
-						Message: fmt.Sprintf("the override of %s for %s has no effect: no patch that reads the variable selects its templates", name, owner),
+						Message: fmt.Sprintf("the override of %s for %s has no effect: no patch that reads %s selects its templates", name, owner, changed[0]),
 					}})
 				}
 			}
@@ -32,10 +35,25 @@ func unusedOverride(c *class) []Finding {
 	return findings
 }
 
+// changedParts returns the properties in which an override differs from the Cluster's object, or else the whole variable.
+func changedParts(name string, general, override any) []gotemplate.Name {
+	var parts []gotemplate.Name
+	for _, difference := range expect.Compare(nil, general, override) {
+		if len(difference.Path) == 0 || difference.Path[0].InList {
+			break
+		}
+		parts = append(parts, gotemplate.Name{name, difference.Path[0].Key})
+	}
+	if parts == nil {
+		return []gotemplate.Name{{name}}
+	}
+	return parts
+}
+
 // isReadFor counts a patch that is disabled, since another value may enable it.
-func (c *class) isReadFor(trace *model.Trace, owner model.Role, variable string) bool {
+func (c *class) isReadFor(trace *model.Trace, owner model.Role, name gotemplate.Name) bool {
 	for s, reference := range c.references() {
-		if !overlap(reference.Name, gotemplate.Name{variable}) {
+		if !overlap(reference.Name, name) || len(reference.Name) < len(name) && !takesWhole(reference) {
 			continue
 		}
 		selects := func(run *model.Run) bool {

@@ -3,6 +3,7 @@ package lint
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/classcheck/classcheck/internal/gotemplate"
 	"github.com/classcheck/classcheck/internal/model"
@@ -14,6 +15,13 @@ func unusedVariable(c *class) []Finding {
 		return nil
 	}
 	var findings []Finding
+	for s, reference := range c.references() {
+		// Sprig takes false for empty.
+		if schema := s.follow(reference.Name).Schema; schema != nil && schema.Type == "boolean" && len(reference.Via) > 0 && reference.Via[0] == "default" &&
+			strings.Contains(strings.Split(s.template, "\n")[reference.Line-1], "default true") {
+			findings = append(findings, s.finding(Warning, reference.Line, "setting %s to false has no effect, since `default true` replaces false too; put the default in its schema", reference.Name))
+		}
+	}
 	for name, schema := range c.root.Properties {
 		declaration, _ := c.VariablePath(name)
 		findings = append(findings, c.unread(gotemplate.Name{name}, &schema, declaration, declaration.Child("schema", "openAPIV3Schema"))...)
@@ -52,12 +60,8 @@ func (c *class) unread(name gotemplate.Name, schema *variables.Schema, declarati
 
 // overlap reports whether one name leads into the other. An index or Any meets every key.
 func overlap(reference, name gotemplate.Name) bool {
-	for i := range min(len(reference), len(name)) {
-		if reference[i] != name[i] && reference[i] != gotemplate.Any && name[i] != gotemplate.Any {
-			return false
-		}
-	}
-	return true
+	shared := min(len(reference), len(name))
+	return slices.EqualFunc(reference[:shared], name[:shared], func(a, b string) bool { return a == b || a == gotemplate.Any || b == gotemplate.Any })
 }
 
 // takesWhole is false where only a value's presence counts, or its parts are then read by name.

@@ -26,7 +26,7 @@ func ExplanationJSON(w io.Writer, objects []explain.Object) error {
 type outline struct{ strings.Builder }
 
 func (o *outline) add(depth int, format string, args ...any) {
-	o.WriteString(strings.Repeat("  ", depth) + Inert(fmt.Sprintf(format, args...)) + "\n")
+	fmt.Fprintln(o, strings.Repeat("  ", depth)+Inert(fmt.Sprintf(format, args...)))
 }
 
 // ExplanationText writes each object's fields, and what became of the patches that select it.

@@ -50,7 +50,7 @@ func describe(goType reflect.Type) Schema {
 		for name, field := range Fields(goType) {
 			property := describe(field)
 			if name == "version" {
-				property.Example = &apiextensionsv1.JSON{Raw: []byte(`"v1.34.1"`)}
+				property.Pattern, property.Example = "^v", &apiextensionsv1.JSON{Raw: []byte(`"v1.34.1"`)}
 			}
 			if schema.Properties[name] = property; !slices.Contains(optionalBuiltins, name) {
 				schema.Required = append(schema.Required, name)

@@ -3,6 +3,7 @@ package variables
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -106,4 +107,15 @@ func Members(schema *Schema) []any {
 		return []any{true, false}
 	}
 	return members
+}
+
+// Fits reports whether a string or a number has a schema's type and keeps to its pattern and bounds.
+func Fits(schema *Schema, value any) bool {
+	if text, isText := value.(string); isText {
+		matches, err := regexp.MatchString(schema.Pattern, text)
+		return (schema.Type == "string" || schema.Type == "") && (matches || err != nil)
+	}
+	number, _ := value.(float64)
+	inBounds := (schema.Minimum == nil || number >= float64(*schema.Minimum)) && (schema.Maximum == nil || number <= float64(*schema.Maximum))
+	return inBounds && slices.Contains([]string{"integer", "number", ""}, schema.Type)
 }

@@ -165,7 +165,7 @@ func TestKustomizeGetsOnlyCheckedFiles(t *testing.T) {
 	objects := reader.Read("bomb", "lost", "data")
 	g.Expect(strings.Split(reader.Err().Error(), "\n")).To(ConsistOf(
 		HavePrefix("bomb/all.yaml:9: the input is larger"),
-		And(HavePrefix("lost/kustomization.yaml: kustomize: "), ContainSubstring("lost/gone.yaml"))))
+		"lost/kustomization.yaml:1: lost/gone.yaml does not exist"))
 	g.Expect(objects).To(HaveLen(1))
 	g.Expect(model.Keys("data", "key").Text(objects[0].Object)).To(Equal("{{ not: YAML"))
 }

@@ -60,11 +60,22 @@ func (c checklist) junit(w io.Writer) error {
 	return all.WriteXML(w)
 }
 
+// The library leaves out an empty list of results, which in SARIF means that the tool did not run.
+type (
+	sarifLog struct {
+		Version garif.LogFileVersion `json:"version"`
+		Runs    []sarifRun           `json:"runs"`
+	}
+	sarifRun struct {
+		Tool    *garif.Tool     `json:"tool"`
+		Results []*garif.Result `json:"results"`
+	}
+)
+
 func (c checklist) sarif(w io.Writer) error {
 	levels := map[lint.Severity]garif.ResultLevel{lint.Error: garif.ResultLevel_Error, lint.Warning: garif.ResultLevel_Warning, lint.Info: garif.ResultLevel_Note}
 	driver := garif.NewDriver("classcheck")
-	run := garif.NewRun(garif.NewTool(driver))
-	run.Results = []*garif.Result{}
+	run := sarifRun{Tool: garif.NewTool(driver), Results: []*garif.Result{}}
 	// SARIF takes braces for placeholders and brackets for links.
 	asText := strings.NewReplacer("{", "{{", "}", "}}", "[", `\[`, "]", `\]`)
 	for _, e := range c.entries {
@@ -80,7 +91,7 @@ func (c checklist) sarif(w io.Writer) error {
 			run.Results = append(run.Results, result)
 		}
 	}
-	return JSON(w, garif.NewLogFile([]*garif.Run{run}, garif.Version210))
+	return JSON(w, sarifLog{Version: garif.Version210, Runs: []sarifRun{run}})
 }
 
 func uriOf(file string) string {

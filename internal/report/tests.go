@@ -109,7 +109,7 @@ func (t Tests) text(w io.Writer, colour bool) error {
 		if i == 0 || result.File != t.Results[i-1].File {
 			o.add(0, "%s", result.File)
 		}
-		o.WriteString("  " + labels[result.Status] + " " + Inert(result.Name) + "\n")
+		fmt.Fprintf(&o, "  %s %s\n", labels[result.Status], Inert(result.Name))
 		for _, failure := range result.Failures {
 			lines := strings.Split(strings.TrimSpace(failure.Message+"\n"+failure.Origin), "\n")
 			o.add(4, "%s: %s", failure.Position, lines[0])

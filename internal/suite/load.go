@@ -102,7 +102,7 @@ func compile(source *manifest.Object) ([]*Case, error) {
 	header := maps.Clone(source.Object)
 	delete(header, "tests")
 	var file File
-	d.decode(nil, header, &file)
+	headerIsWhole := d.decode(nil, header, &file)
 
 	var cases []*Case
 	tests := model.Keys("tests").Items(source.Object)
@@ -118,6 +118,9 @@ func compile(source *manifest.Object) ([]*Case, error) {
 				continue
 			}
 			c.Name, c.sources = c.test.Name+variant.suffix, file.sources(filepath.Dir(source.File.Name), c.test)
+			if headerIsWhole && len(c.sources.Files) == 0 {
+				d.fail(path, "neither the suite nor the test has files")
+			}
 			d.prepare(c)
 			for _, key := range []string{c.Name, c.snapshotFile()} {
 				if earlier := byName[key]; earlier != nil && key != "" {
@@ -163,8 +166,6 @@ func (d *decoder) prepare(c *Case) {
 	switch {
 	case test.Name == "":
 		d.fail(path, "the test needs a name")
-	case len(c.sources.Files) == 0:
-		d.fail(path, "neither the suite nor the test has files")
 	case !asserts && test.Rejected == "":
 		d.fail(path, "the test expects nothing; give it expect, snapshot or rejected")
 	case asserts && test.Rejected != "":

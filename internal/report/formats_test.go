@@ -1,0 +1,92 @@
+package report
+
+import (
+	"encoding/json"
+	"encoding/xml"
+	"strings"
+	"testing"
+
+	"codeberg.org/chavacava/garif"
+	"github.com/jstemmer/go-junit-report/v2/junit"
+	. "github.com/onsi/gomega"
+
+	"github.com/classcheck/classcheck/internal/lint"
+	"github.com/classcheck/classcheck/internal/model"
+	"github.com/classcheck/classcheck/internal/suite"
+)
+
+const hostile = "::stop-commands::x\n::error::a\r::warning::b ##[error]c %0A | d | <script>]]> `e` [f](http://g) @h \x1b[2J\x00"
+
+var (
+	place   = model.Position{File: "::a,b|c.yaml", Line: 7}
+	reports = map[string]Report{
+		"lint": Findings{{Problem: model.Problem{Position: place, Patch: hostile, Message: hostile}, Rule: "lost-write", Severity: lint.Warning}},
+		"test": Tests{Results: []suite.Result{{
+			Case: &suite.Case{Name: hostile, Position: place}, Status: suite.Failed, Failures: []suite.Failure{{Position: place, Message: hostile, Origin: hostile}},
+		}}},
+	}
+)
+
+func written(g Gomega, format string, report Report) string {
+	var text strings.Builder
+	g.Expect(Write(&text, format, report, false)).To(Succeed())
+	return text.String()
+}
+
+func TestUsersTextStartsNoCommand(t *testing.T) {
+	g := NewWithT(t)
+	for name, report := range reports {
+		for _, format := range Formats {
+			text, ours := written(g, format, report), 0
+			if format == "github" {
+				ours = 1
+			}
+			commands := 0
+			for line := range strings.Lines(text) {
+				if strings.HasPrefix(strings.TrimSpace(line), "::") {
+					commands++
+				}
+			}
+			g.Expect(commands).To(Equal(ours), "%s as %s", name, format)
+			g.Expect(text).NotTo(MatchRegexp(`##\[|[\x00\x1b\r]`), "%s as %s", name, format)
+		}
+	}
+}
+
+func TestAnAnnotationKeepsItsProperties(t *testing.T) {
+	g := NewWithT(t)
+	g.Expect(written(g, "github", reports["lint"])).To(And(
+		HavePrefix(`::warning file=\%3A%3Aa%2Cb|c.yaml,line=7,title=classcheck lint%3A lost-write::`), ContainSubstring("%250A")))
+}
+
+func TestMarkdownKeepsToItsCell(t *testing.T) {
+	g := NewWithT(t)
+	for _, report := range reports {
+		_, table, _ := strings.Cut(written(g, "markdown", report), "|---|---|---|---|\n")
+		g.Expect(strings.ReplaceAll(table, "<br>", "")).To(MatchRegexp("^(\\|[^|<`\\[@\n]+){4}\\|\n\n$"))
+	}
+}
+
+func TestJUnitAndSARIFParse(t *testing.T) {
+	g := NewWithT(t)
+	for _, report := range reports {
+		var suites junit.Testsuites
+		g.Expect(xml.Unmarshal([]byte(written(g, "junit", report)), &suites)).To(Succeed())
+		g.Expect(suites.Failures).To(Equal(1))
+		g.Expect(suites.Suites[0].Testcases[0].Failure.Data).To(ContainSubstring("<script>]]>"))
+
+		var log garif.LogFile
+		g.Expect(json.Unmarshal([]byte(written(g, "sarif", report)), &log)).To(Succeed())
+		location := log.Runs[0].Results[0].Locations[0].PhysicalLocation
+		g.Expect(location.ArtifactLocation.Uri).To(Equal("./::a,b%7Cc.yaml"))
+		g.Expect(location.Region.StartLine).To(Equal(7))
+	}
+	g.Expect(written(g, "sarif", Findings{})).To(ContainSubstring(`"results": []`))
+}
+
+func TestColourIsOnlyThereIfAskedFor(t *testing.T) {
+	g := NewWithT(t)
+	var text strings.Builder
+	g.Expect(Write(&text, "text", reports["test"], true)).To(Succeed())
+	g.Expect(text.String()).To(ContainSubstring("\x1b[31mFAIL"))
+}

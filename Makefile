@@ -10,12 +10,14 @@ export BACKEND GINKGO_FOCUS GINKGO_NODES ARTIFACTS
 
 GOLANGCI_LINT_VERSION := v2.12.2
 GOLANGCI_LINT := bin/tools/$(GOLANGCI_LINT_VERSION)/golangci-lint
+ACTIONLINT_VERSION := v1.7.12
+ACTIONLINT := bin/tools/$(ACTIONLINT_VERSION)/actionlint
 race := $(if $(RACE),-race)
 
-.PHONY: help build test test-e2e bench lint generate verify
+.PHONY: help build test test-e2e test-external bench lint generate verify
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build bin/classcheck
 	go build -o bin/classcheck ./cmd/classcheck
@@ -26,12 +28,16 @@ test: ## Run all tests but the Ginkgo suites
 test-e2e: ## Reconcile classes with Cluster API and check the patched values; BACKEND=envtest for a real kube-apiserver
 	scripts/test-e2e $(race)
 
+test-external: ## Use the public packages from another module
+	scripts/test-external
+
 bench: ## Measure how the cost of a case grows with its size
 	go test -run '^$$' -bench . -benchtime 5x .
 
-lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint
+lint: $(GOLANGCI_LINT) $(ACTIONLINT) ## Run go vet, golangci-lint and actionlint
 	go vet ./...
 	$(GOLANGCI_LINT) run
+	$(ACTIONLINT) .github/workflows/*.yaml
 
 generate: ## Rewrite the generated files
 	go generate ./...
@@ -42,3 +48,6 @@ verify: ## Check that go.mod and the generated files are fresh
 
 $(GOLANGCI_LINT):
 	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+$(ACTIONLINT):
+	GOBIN=$(abspath $(@D)) go install github.com/rhysd/actionlint/cmd/actionlint@$(ACTIONLINT_VERSION)

@@ -19,6 +19,7 @@ jobs:
         arguments:
         - build verify lint
         - test RACE=1
+        - test-external
         - test-e2e RACE=1
         - test-e2e BACKEND=envtest
     steps:
@@ -34,3 +35,15 @@ jobs:
       with:
         name: junit-${{ strategy.job-index }}
         path: _artifacts
+
+  action:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+    - uses: actions/checkout@v4
+      with:
+        persist-credentials: false
+    - uses: ./
+      with:
+        lint: -f templates/clusterclass/clusterclass-ionos.yaml --crds config/crd --strict --explore
+        test: templates --min-coverage 100 --mutate

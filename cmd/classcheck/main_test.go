@@ -22,12 +22,17 @@ func TestMain(m *testing.M) {
 
 // TestScripts starts each script with the files of testdata/base, and with $REPO naming the checkout.
 func TestScripts(t *testing.T) {
+	t.Parallel()
+	runScripts(t, "testdata/scripts")
+}
+
+func runScripts(t *testing.T, folder string) {
 	repository, err := filepath.Abs("../..")
 	if err != nil {
 		t.Fatal(err)
 	}
 	testscript.Run(t, testscript.Params{
-		Dir:                 "testdata/scripts",
+		Dir:                 folder,
 		RequireExplicitExec: true,
 		RequireUniqueNames:  true,
 		UpdateScripts:       *update,
@@ -38,7 +43,7 @@ func TestScripts(t *testing.T) {
 				os.CopyFS(env.WorkDir, os.DirFS("testdata/base")),
 				os.CopyFS(filepath.Join(env.WorkDir, "crds"), os.DirFS(filepath.Join(repository, "config/crd/typed"))))
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "edit": edit, "windows": saveOnWindows, "quoted-in": quotedIn},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "edit": edit, "windows": saveOnWindows},
 	})
 }
 
@@ -72,12 +77,5 @@ func saveOnWindows(script *testscript.TestScript, _ bool, files []string) {
 		encoded, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(script.ReadFile(file), "\n", "\r\n"))
 		script.Check(err)
 		script.Check(os.WriteFile(script.MkAbs(file), []byte(encoded), 0o600))
-	}
-}
-
-// quoted-in FILE checks that a page shows what the last program printed.
-func quotedIn(script *testscript.TestScript, _ bool, arguments []string) {
-	if output := script.ReadFile("stdout"); output == "" || !strings.Contains(script.ReadFile(arguments[0]), output) {
-		script.Fatalf("%s does not show the output", arguments[0])
 	}
 }

@@ -34,7 +34,7 @@ func (c checklist) junit(w io.Writer) error {
 		test := junit.Testcase{Name: Inert(e.name), Classname: Inert(e.group)}
 		var details []string
 		for _, r := range e.remarks {
-			details = append(details, strings.TrimPrefix(r.Position.String()+": "+r.text, ": "))
+			details = append(details, strings.TrimPrefix(fmt.Sprintf("%s: %s", r.Position, r.text), ": "))
 		}
 		data := strings.ToValidUTF8(inertLines(strings.Join(details, "\n"), "\n"), "?")
 		firstLine, _, _ := strings.Cut(data, "\n")
@@ -149,7 +149,7 @@ func (c checklist) markdown(w io.Writer) error {
 	var rows []string
 	for _, e := range c.entries {
 		for _, r := range e.remarks {
-			rows = append(rows, fmt.Sprintf("| %s | %s | %s | %s |\n", r.severity, cell(r.Position.String()), e.rule, cell(e.describe(r))))
+			rows = append(rows, fmt.Sprintf("| %s | %s | %s | %s |\n", r.severity, cell(fmt.Sprint(r.Position)), e.rule, cell(e.describe(r))))
 		}
 	}
 	text := "### " + c.title + "\n\n" + c.summary + "\n\n"

@@ -16,8 +16,9 @@ var (
 	action = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
 	// cloud-init's {{ ds.meta_data.hostname }} has no field that starts a word.
 	rootField = regexp.MustCompile(`[{\s($|-]\.([A-Za-z_][\w.]*)`)
-	// formatFlag hands a template to a command-line program.
-	formatFlag = regexp.MustCompile(`(template|--format|\s-f)[= ]+['"][^'"]*$`)
+	// foreignDot matches text after which the dot is another program's: a flag that takes a template,
+	// or a block that got this far without using a variable of the class.
+	foreignDot = regexp.MustCompile(`(template|--format|\s-f)[= ]+['"][^'"]*$|\{\{-?\s*(range|with)\s`)
 	// rendered are the keys below which some controller does render a template, or nothing reads the text.
 	rendered = regexp.MustCompile(`^(valueFrom|enabledIf|description|example|x-kubernetes-validations)$|(?i)naming`)
 )
@@ -50,7 +51,7 @@ func (c *class) bracesIn(object *manifest.Object, leaf model.Leaf) []Finding {
 	for _, span := range action.FindAllStringIndex(text, -1) {
 		for _, field := range rootField.FindAllStringSubmatch(text[span[0]:span[1]], -1) {
 			name := gotemplate.VariableName(field[1])
-			if name[0] == variables.Builtin || variables.Follow(c.root, name).Undefined == nil && !formatFlag.MatchString(text[:span[0]]) {
+			if name[0] == variables.Builtin || variables.Follow(c.root, name).Undefined == nil && !foreignDot.MatchString(text[:span[0]]) {
 				problem := diagnose.At(object, "", leaf.Path, "nothing renders "+c.show(text[span[0]:span[1]])+" here, so the braces stay; only a patch's valueFrom.template and enabledIf are rendered")
 				problem.Position = object.LocateText(leaf.Path, 1+strings.Count(text[:span[0]], "\n"))
 				return []Finding{{Problem: problem, Severity: Error}}

@@ -11,6 +11,7 @@ func TestUnrenderedTemplate(t *testing.T) {
 		"in a Cluster's value": {variables: declared, values: values{"v": "{{ .builtin.cluster.name }}"}, patches: read, want: says("Cluster one")},
 
 		"cloud-init's":      {variables: declared, patches: read, machine: values{"words": says("{{ ds.meta_data.v }}", "{{ v }}")}},
+		"in another's loop": {variables: declared, patches: read, machine: values{"words": says(`{{ range service "web" }}{{ .v }}{{ end }}`)}},
 		"another program's": {variables: declared, patches: read, machine: values{"words": says("docker ps --format '{{ .Names }}'", "{{ .Values.v }}", "{{ .v.name }}", "kubectl get -o go-template='{{ .v }}'")}},
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/classcheck/classcheck/internal/model"
 )
@@ -88,7 +89,8 @@ func (c *class) destroys(object traced, operation *model.Operation, displaced mo
 
 func isPlaceholder(value any) bool {
 	text, _ := value.(string)
-	return value != false && model.IsEmpty(value) || len(text) < 60 && placeholder.MatchString(text)
+	words := strings.ReplaceAll(text, "_", "-") // To \b, an underscore ends no word.
+	return value != false && model.IsEmpty(value) || len(words) < 60 && placeholder.MatchString(words)
 }
 
 // nameKeyOf returns the key that identifies a displaced list item, or else its first.

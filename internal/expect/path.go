@@ -163,7 +163,10 @@ func (m Match) step(segment *spec.Segment, root any) (found []Match, whyNone str
 		}
 		found = append(found, next)
 	}
-	return found, describeMiss(value, segment)
+	if len(found) == 0 {
+		return nil, describeMiss(value, segment)
+	}
+	return found, ""
 }
 
 func decodeEmbedded(text string) (value any, err error) {

@@ -17,12 +17,12 @@ import (
 )
 
 // inertLines is Inert for a text whose line breaks are ours.
-func inertLines(text, separator string) string {
+func inertLines(text string) string {
 	lines := strings.Split(text, "\n")
 	for i := range lines {
 		lines[i] = Inert(lines[i])
 	}
-	return strings.Join(lines, separator)
+	return strings.Join(lines, "\n")
 }
 
 func (c checklist) junit(w io.Writer) error {
@@ -36,7 +36,7 @@ func (c checklist) junit(w io.Writer) error {
 		for _, r := range e.remarks {
 			details = append(details, strings.TrimPrefix(fmt.Sprintf("%s: %s", r.Position, r.text), ": "))
 		}
-		data := strings.ToValidUTF8(inertLines(strings.Join(details, "\n"), "\n"), "?")
+		data := strings.ToValidUTF8(inertLines(strings.Join(details, "\n")), "?")
 		firstLine, _, _ := strings.Cut(data, "\n")
 		switch result := (&junit.Result{Message: firstLine, Type: e.rule, Data: data}); {
 		case e.skipped:
@@ -125,7 +125,7 @@ func (c checklist) annotations(w io.Writer) error {
 				properties = fmt.Sprintf("file=%s,line=%d,%s", commandProperty.Replace(Inert(filepath.ToSlash(r.File))), r.Line, properties)
 			}
 			level := strings.Replace(string(r.severity), string(lint.Info), "notice", 1)
-			fmt.Fprintf(&text, "::%s %s::%s\n", level, properties, commandData.Replace(inertLines(e.describe(r), "\n")))
+			fmt.Fprintf(&text, "::%s %s::%s\n", level, properties, commandData.Replace(inertLines(e.describe(r))))
 		}
 	}
 	_, err := io.WriteString(w, text.String())
@@ -136,7 +136,7 @@ func (c checklist) annotations(w io.Writer) error {
 var markup = regexp.MustCompile("[\\\\`*_\\[\\]<>|&~!#$@:]|www\\.")
 
 func cell(text string) string {
-	escaped := markup.ReplaceAllStringFunc(inertLines(text, "\n"), func(match string) string {
+	escaped := markup.ReplaceAllStringFunc(inertLines(text), func(match string) string {
 		return fmt.Sprintf("%s&#%d;", match[:len(match)-1], match[len(match)-1])
 	})
 	return strings.ReplaceAll(escaped, "\n", "<br>")

@@ -3,6 +3,7 @@ package suite
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -152,12 +153,8 @@ func merge(results []Result) *observation {
 	all := newObservation(nil)
 	for _, result := range slices.Backward(results) {
 		if result.observed != nil {
-			for key, gap := range result.observed.goals {
-				all.goals[key] = gap
-			}
-			for key := range result.observed.reached {
-				all.reached[key] = true
-			}
+			maps.Copy(all.goals, result.observed.goals)
+			maps.Copy(all.reached, result.observed.reached)
 		}
 	}
 	return all

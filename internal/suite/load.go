@@ -1,7 +1,7 @@
 package suite
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -222,18 +222,16 @@ func (d *decoder) check(path model.Path, e Expectation) check {
 
 	var roleErr, pathErr error
 	result.role, roleErr = model.ParseRole(e.Object)
-	if result.Path, pathErr = expect.ParsePath(e.Path); e.Path == "" {
-		result.Path, pathErr = expect.ParsePath("$")
-	}
-	switch err := errors.Join(roleErr, pathErr); {
+	result.Path, pathErr = expect.ParsePath(cmp.Or(e.Path, "$"))
+	switch {
 	case len(wants) != 1:
 		d.fail(path, "an expectation needs exactly one of equals, partial, contains, matches, absent: true and count")
 	case result.Operator == expect.Partial && model.Equal(result.Want, map[string]any{}):
 		d.fail(path.Child("partial"), "every map has no fields or more, so this could not fail")
-	case err != nil && roleErr != nil:
+	case roleErr != nil:
 		d.fail(path.Child("object"), roleErr.Error())
-	case err != nil:
-		d.fail(path.Child("path"), err.Error())
+	case pathErr != nil:
+		d.fail(path.Child("path"), pathErr.Error())
 	}
 	return result
 }

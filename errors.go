@@ -13,13 +13,13 @@ type Stage string
 
 const (
 	// StageRead is the reading of files.
-	StageRead Stage = "read"
+	StageRead = Stage(model.StageRead)
 	// StageAdmit is the server's and the webhooks' check of the user's own objects.
-	StageAdmit Stage = "admit"
+	StageAdmit = Stage(model.StageAdmit)
 	// StageReconcile is the controllers' work: finding templates, patching them and storing the results.
-	StageReconcile Stage = "reconcile"
+	StageReconcile = Stage(model.StageReconcile)
 	// StageSettle is where a topology fails whose objects change on every reconcile, or overwrite each other.
-	StageSettle Stage = "settle"
+	StageSettle = Stage(model.StageSettle)
 )
 
 // A Problem is one thing that is wrong with the input. Only Message is always set.

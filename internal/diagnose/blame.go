@@ -12,10 +12,8 @@ import (
 func culprit(object *model.ObjectTrace, path model.Path, message string) *model.Operation {
 	fields := object.Below(path)
 	if len(fields) == 0 { // Something is missing: it was removed, or the map around it was written without it.
-		for _, operation := range slices.Backward(object.Operations()) {
-			if operation.Touches(path) {
-				return operation
-			}
+		if operation := object.LastTouch(path); operation != nil {
+			return operation
 		}
 		if len(path) == 0 {
 			return nil

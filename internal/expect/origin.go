@@ -14,10 +14,8 @@ func Origin(object *model.ObjectTrace, path model.Path) string {
 	}
 	fields := object.Below(path)
 	if len(fields) == 0 {
-		for _, operation := range slices.Backward(object.Operations()) {
-			if operation.Touches(path) {
-				return "it was removed or lost after " + describePatch(operation) + " acted on it"
-			}
+		if operation := object.LastTouch(path); operation != nil {
+			return "it was removed or lost after " + describePatch(operation) + " acted on it"
 		}
 		return "no patch wrote it"
 	}

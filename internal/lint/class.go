@@ -165,6 +165,11 @@ func (s *site) proves(reference gotemplate.Reference, name gotemplate.Name) bool
 	return gotemplate.Covers(reference.Known, name) || s.condition != nil && gotemplate.Covers(s.condition.WhenTrue, name)
 }
 
+// firstUnproven returns the index of the first name that may be unset where a reference is reached, or -1.
+func (s *site) firstUnproven(reference gotemplate.Reference, names []gotemplate.Name) int {
+	return slices.IndexFunc(names, func(name gotemplate.Name) bool { return !s.proves(reference, name) })
+}
+
 // finding is placed at a line of the site's template.
 func (s *site) finding(severity Severity, line int, format string, args ...any) Finding {
 	problem := model.Problem{Position: s.class.LocateText(s.path, line), Patch: s.patch.Name, Message: fmt.Sprintf(format, args...)}

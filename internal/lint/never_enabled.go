@@ -89,7 +89,7 @@ func (s *site) everyResult() (results []string, decided bool) {
 }
 
 func (s *site) valuations(scope *variables.Schema) (all []map[string]any, complete bool) {
-	everything, _ := variables.Sample(scope, variables.Most).(map[string]any)
+	everything := variables.SampleAll(scope, variables.Most)
 	all = []map[string]any{everything}
 	// Outer names first, so that setting one does not undo what was set inside it.
 	references := slices.Clone(s.References)

@@ -48,7 +48,7 @@ func undefinedVariable(c *class) []Finding {
 // hasItsOwnWay reports whether a template that is shared between groups reads each one's own builtins, and renders well for it.
 func (s *site) hasItsOwnWay(groups []string) bool {
 	for _, group := range groups {
-		everything, _ := variables.Sample(s.scopes[group], variables.Most).(map[string]any)
+		everything := variables.SampleAll(s.scopes[group], variables.Most)
 		result, err := trace.Evaluate(s.template, everything)
 		readsOwn := func(reference gotemplate.Reference) bool {
 			return reference.Name.HasPrefix(gotemplate.Name{variables.Builtin, group})

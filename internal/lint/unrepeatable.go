@@ -53,7 +53,7 @@ func (s *site) ignoresOrder(over gotemplate.Name) bool {
 	if over == nil || schema == nil {
 		return false
 	}
-	everything, _ := variables.Sample(s.scopeOf(over), variables.Most).(map[string]any)
+	everything := variables.SampleAll(s.scopeOf(over), variables.Most)
 	entries := map[string]any{}
 	for i := range 40 {
 		var entry any = fmt.Sprint("value", i)

@@ -18,7 +18,7 @@ func unsetVariable(c *class) []Finding {
 	first, others := map[string]int{}, map[int][]string{}
 	for s, reference := range c.references() {
 		walk := s.follow(reference.Name)
-		i := slices.IndexFunc(walk.Optional, func(name gotemplate.Name) bool { return !s.proves(reference, name) })
+		i := s.firstUnproven(reference, walk.Optional)
 		if reference.Tolerant || i < 0 {
 			continue
 		}
@@ -90,7 +90,7 @@ func holes(value any) (count int) {
 // copesWithout catches the guards that reading the template does not, by running it: with
 // all else set, unsetting the name turns the patch off, or changes the result without harm.
 func (s *site) copesWithout(name gotemplate.Name) bool {
-	everything, _ := variables.Sample(s.scopeOf(name), variables.Most).(map[string]any)
+	everything := variables.SampleAll(s.scopeOf(name), variables.Most)
 	lacking := variables.With(everything, name, variables.Unset)
 	if s.condition != nil {
 		with, _ := trace.Evaluate(s.condition.template, everything)

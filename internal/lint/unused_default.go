@@ -3,7 +3,6 @@ package lint
 import (
 	"slices"
 
-	"github.com/classcheck/classcheck/internal/gotemplate"
 	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/variables"
 )
@@ -19,7 +18,7 @@ func unusedDefault(c *class) []Finding {
 			continue
 		}
 		fallback := variables.Decode(walk.Schema.Default)
-		i := slices.IndexFunc(walk.Optional, func(name gotemplate.Name) bool { return !s.proves(reference, name) })
+		i := s.firstUnproven(reference, walk.Optional)
 		if model.IsEmpty(fallback) || i < 0 || isOptIn(s.follow(walk.Optional[i]).Schema) {
 			continue
 		}

@@ -196,3 +196,13 @@ func (o *ObjectTrace) LastPatch(path Path) *Operation {
 func (o *Operation) Touches(path Path) bool {
 	return slices.ContainsFunc(o.Targets, func(target Path) bool { return target.HasPrefix(path) })
 }
+
+// LastTouch returns the last operation that touched a path, or nil.
+func (o *ObjectTrace) LastTouch(path Path) *Operation {
+	for _, operation := range slices.Backward(o.Operations()) {
+		if operation.Touches(path) {
+			return operation
+		}
+	}
+	return nil
+}

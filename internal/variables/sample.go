@@ -67,6 +67,12 @@ func Sample(schema *Schema, extent Extent) any {
 	}
 }
 
+// SampleAll is Sample for a Root, and so returns values by the names of the variables.
+func SampleAll(root *Schema, extent Extent) map[string]any {
+	values, _ := Sample(root, extent).(map[string]any)
+	return values
+}
+
 func isBlank(value any) bool {
 	list, isList := value.([]any)
 	fields, isMap := value.(map[string]any)

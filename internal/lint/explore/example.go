@@ -13,7 +13,7 @@ import (
 
 // Example returns a Cluster that has one worker of each class and only the required variables.
 func Example(class *input.Class) *input.Cluster {
-	return withValues(class.MadeUpCluster().WithAllWorkers(), spaceOf(class).sample(variables.Least))
+	return withValues(class.MadeUpCluster().WithAllWorkers(), variables.SampleAll(spaceOf(class).plausible, variables.Least))
 }
 
 // aboutAValue matches the refusals that another value of the same type could avoid.

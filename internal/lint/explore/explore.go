@@ -71,7 +71,7 @@ func failureOf(finding lint.Finding) failure {
 func Run(ctx context.Context, running *engine.Engine, cluster *input.Cluster, known []lint.Finding, options Options) (Result, error) {
 	e := &explorer{engine: running, cluster: cluster.WithAllWorkers(), given: cluster.Variables(), outcomes: map[string]outcome{}}
 	space := spaceOf(cluster.Class)
-	least, most := space.sample(variables.Least), space.sample(variables.Most)
+	least, most := variables.SampleAll(space.plausible, variables.Least), variables.SampleAll(space.plausible, variables.Most)
 	for name, value := range e.given {
 		if _, required := least[name]; required {
 			least[name] = value

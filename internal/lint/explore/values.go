@@ -79,8 +79,3 @@ func narrow(variable *variables.Schema, name gotemplate.Name, field *crd.Schema)
 		narrow(variable.Items, nil, crd.At(field, model.Path{}.Item(0)))
 	}
 }
-
-func (s space) sample(extent variables.Extent) values {
-	sampled, _ := variables.Sample(s.plausible, extent).(values)
-	return sampled
-}

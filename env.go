@@ -80,12 +80,13 @@ func (e *Env) open(ctx context.Context, in *Input, options []Option) (*Case, err
 	if err != nil {
 		return nil, err
 	}
-	cluster, err := in.loaded.SelectOne(chosen.cluster, "the Cluster option")
+	loaded := in.loaded.WithSecretsOf(chosen.Classes)
+	cluster, err := loaded.SelectOne(chosen.cluster, "the Cluster option")
 	if err == nil {
-		cluster, err = cluster.Edited(chosen.edits...)
+		cluster, err = cluster.Changed(chosen.Change)
 	}
 	if err != nil {
-		return nil, publicError(in.loaded, err)
+		return nil, publicError(loaded, err)
 	}
 	run, lease := e.engine.Open(ctx, cluster.Class, []*input.Cluster{cluster})
 	runs := engine.Runs{run}
@@ -93,9 +94,9 @@ func (e *Env) open(ctx context.Context, in *Input, options []Option) (*Case, err
 		if lease != nil {
 			lease.Close()
 		}
-		return nil, publicError(in.loaded, err, runs.Notices()...)
+		return nil, publicError(loaded, err, runs.Notices()...)
 	}
-	opened := &Case{input: in.loaded, cluster: cluster, lease: lease}
+	opened := &Case{input: loaded, cluster: cluster, lease: lease}
 	opened.keep(run.Clusters[0].Topology, runs.Notices())
 	return opened, nil
 }
@@ -115,7 +116,8 @@ func (c *Case) keep(topology *model.Topology, notices []model.Notice) {
 // Topology returns the objects after the last step that succeeded.
 func (c *Case) Topology() *Topology { return c.topology }
 
-// Update changes the stored Cluster's variables, and reconciles it until nothing changes.
+// Update changes the stored Cluster or its class, and reconciles until the change is complete.
+// The case can go on after a refusal; a class that came with a refused update is not kept.
 // Topologies that were returned earlier stay as they were.
 func (c *Case) Update(ctx context.Context, options ...Option) (*Topology, error) {
 	chosen, err := gather(options)
@@ -125,7 +127,8 @@ func (c *Case) Update(ctx context.Context, options ...Option) (*Topology, error)
 	if chosen.cluster != "" {
 		return nil, errors.New("an update cannot choose another Cluster")
 	}
-	step := c.lease.Update(ctx, c.cluster, chosen.edits)
+	c.input = c.input.WithSecretsOf(chosen.Classes)
+	step := c.lease.Update(ctx, c.cluster, c.topology.contents().Topology, chosen.Change)
 	if c.cluster = step.Cluster; step.Err != nil {
 		return nil, publicError(c.input, step.Err, step.Notices...)
 	}

@@ -1,6 +1,7 @@
 package classcheck
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/classcheck/classcheck/internal/input"
@@ -12,7 +13,7 @@ type Option interface{ apply(*choices) error }
 
 type choices struct {
 	cluster string
-	edits   []input.Edit
+	input.Change
 }
 
 type optionFunc func(*choices) error
@@ -39,30 +40,78 @@ func Cluster(name string) Option {
 
 // Variable sets a variable of the Cluster's topology to anything that marshals to JSON.
 func Variable(name string, value any) Option {
-	return editing(input.Edit{Name: name, Value: value, By: fmt.Sprintf("Variable(%q)", name)})
+	return editing(input.Variable{Name: name, Value: value}.By(fmt.Sprintf("Variable(%q)", name)))
 }
 
 // UnsetVariable removes a variable from the Cluster's topology. It is an error if the Cluster does not set it.
 func UnsetVariable(name string) Option {
-	return editing(input.Edit{Name: name, Unset: true, By: fmt.Sprintf("UnsetVariable(%q)", name)})
+	return editing(input.Variable{Name: name, Unset: true}.By(fmt.Sprintf("UnsetVariable(%q)", name)))
 }
 
 // Override sets a variable for one part of the Cluster only. The role is
 // controlPlane, machineDeployment/NAME or machinePool/NAME.
 func Override(role, name string, value any) Option {
-	by := fmt.Sprintf("Override(%q, %q)", role, name)
-	parsed, err := model.ParseRole(role)
-	if err != nil || !parsed.HasMachines() {
-		return optionFunc(func(*choices) error {
-			return fmt.Errorf("%s: only controlPlane, machineDeployment/NAME and machinePool/NAME have overrides", by)
-		})
-	}
-	return editing(input.Edit{Role: parsed, Name: name, Value: value, By: by})
+	return editingRole(fmt.Sprintf("Override(%q, %q)", role, name), role, model.ParseOwner, func(by string, parsed model.Role) input.Edit {
+		return input.Variable{Role: parsed, Name: name, Value: value}.By(by)
+	})
+}
+
+// Replicas scales controlPlane, machineDeployment/NAME or machinePool/NAME.
+func Replicas(role string, replicas int) Option {
+	return editingRole(fmt.Sprintf("Replicas(%q)", role), role, model.ParseOwner, func(by string, parsed model.Role) input.Edit {
+		return input.Replicas(by, parsed, replicas)
+	})
+}
+
+// AddWorker adds machineDeployment/NAME or machinePool/NAME, of a worker class.
+func AddWorker(role, class string, replicas int) Option {
+	return editingRole(fmt.Sprintf("AddWorker(%q)", role), role, model.ParseWorker, func(by string, parsed model.Role) input.Edit {
+		return input.AddWorker(by, parsed, class, &replicas)
+	})
+}
+
+// RemoveWorker removes machineDeployment/NAME or machinePool/NAME.
+func RemoveWorker(role string) Option {
+	return editingRole(fmt.Sprintf("RemoveWorker(%q)", role), role, model.ParseWorker, input.RemoveWorker)
+}
+
+// Version sets the version of Kubernetes. In an update that is an upgrade; see [Topology.Stages].
+func Version(version string) Option {
+	return editing(input.Version(fmt.Sprintf("Version(%q)", version), version))
+}
+
+// Rebase makes the Cluster use another class, called NAME or NAMESPACE/NAME, of the input or of [Classes].
+func Rebase(class string) Option {
+	return editing(input.Rebase(fmt.Sprintf("Rebase(%q)", class), class))
+}
+
+// MergePatch changes any part of the Cluster with a JSON merge patch, which is anything
+// that marshals to one, such as a [encoding/json.RawMessage].
+func MergePatch(patch any) Option { return editing(input.MergePatch("MergePatch", patch)) }
+
+// Classes takes the Cluster's class, with its templates, from another input, whose Clusters play
+// no part. In an update they are applied over those of the same names. It takes effect before all other options.
+func Classes(from *Input) Option {
+	return optionFunc(func(c *choices) error {
+		if from == nil {
+			return errors.New("the Input of the option Classes is nil")
+		}
+		c.Classes = from.loaded
+		return nil
+	})
 }
 
 func editing(edit input.Edit) Option {
 	return optionFunc(func(c *choices) error {
-		c.edits = append(c.edits, edit)
+		c.Edits = append(c.Edits, edit)
 		return nil
 	})
+}
+
+func editingRole(by, role string, parse func(string) (model.Role, error), edit func(by string, parsed model.Role) input.Edit) Option {
+	parsed, err := parse(role)
+	if err != nil {
+		return optionFunc(func(*choices) error { return fmt.Errorf("%s: the role %w", by, err) })
+	}
+	return editing(edit(by, parsed))
 }

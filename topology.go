@@ -47,6 +47,30 @@ func (t *Topology) Object(role string) (*unstructured.Unstructured, error) {
 	return objects[0], nil
 }
 
+// Rollouts lists the roles whose machines are replaced, or may be where a provider decides, in
+// the update or stage that the topology comes from. A new Cluster has none.
+func (t *Topology) Rollouts() []string {
+	if update := t.contents().Update; update != nil {
+		return update.Roles()
+	}
+	return nil
+}
+
+// Stages returns the topologies on the way through the update that the topology comes from, the
+// last included. Only an upgrade has more than one: the control plane goes first, and then the
+// workers, as many at a time as Cluster API starts. A new Cluster, and a stage, have none.
+func (t *Topology) Stages() []*Topology {
+	contents := t.contents()
+	if contents.Update == nil {
+		return nil
+	}
+	var stages []*Topology
+	for _, contents.Topology = range t.contents().Update.Stages {
+		stages = append(stages, (*Topology)(handle.New(contents)))
+	}
+	return stages
+}
+
 // Warnings are what may hide a mistake, such as a field that the server dropped as unknown.
 func (t *Topology) Warnings() []Problem { return warningsAmong(t.contents().Notices) }
 

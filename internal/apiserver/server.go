@@ -13,6 +13,7 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	extensionsserver "k8s.io/apiextensions-apiserver/pkg/apiserver"
+	crdlisters "k8s.io/apiextensions-apiserver/pkg/client/listers/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apiserver/pkg/authentication/authenticator"
 	"k8s.io/apiserver/pkg/authentication/user"
@@ -40,6 +41,7 @@ type Options struct {
 type Server struct {
 	config *rest.Config
 	store  *memory
+	crds   crdlisters.CustomResourceDefinitionLister
 	stop   func()
 }
 
@@ -79,6 +81,7 @@ func Start(ctx context.Context, options Options) (_ *Server, err error) {
 		extensions.GenericAPIServer.Destroy()
 	}
 
+	server.crds = extensions.Informers.Apiextensions().V1().CustomResourceDefinitions().Lister()
 	extensions.Informers.Start(lifetime.Done())
 	if err := awaitSync(ctx, extensions.Informers.Apiextensions().V1().CustomResourceDefinitions().Informer().HasSynced); err != nil {
 		return nil, fmt.Errorf("loading CRDs into the embedded server: %w", err)
@@ -154,6 +157,19 @@ func withLazyDiscovery(lifetime context.Context, server *genericserver.GenericAP
 
 // Config returns a new configuration for clients in this process.
 func (s *Server) Config() *rest.Config { return rest.CopyConfig(s.config) }
+
+// Add serves further CRDs, which are taken as valid.
+func (s *Server) Add(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition) error {
+	for _, crd := range crds {
+		if err := storeCRD(s.store, crd); err != nil {
+			return err
+		}
+		if err := awaitSync(ctx, func() bool { _, err := s.crds.Get(crd.Name); return err == nil }); err != nil {
+			return fmt.Errorf("loading CRD %s into the embedded server: %w", crd.Name, err)
+		}
+	}
+	return nil
+}
 
 // Wipe removes every object but the CRDs, without admission or finalizers.
 func (s *Server) Wipe() { s.store.wipe(crdPrefix) }

@@ -88,6 +88,8 @@ func storeCRD(store *memory, definition *apiextensionsv1.CustomResourceDefinitio
 	if err != nil {
 		return fmt.Errorf("encoding CRD %s: %w", crd.Name, err)
 	}
+	store.mu.Lock()
+	defer store.mu.Unlock()
 	store.put(crdPrefix+crd.Name, data)
 	return nil
 }

@@ -39,6 +39,8 @@ type Backend interface {
 // A Server is used by one case at a time.
 type Server interface {
 	Config() *rest.Config
+	// Add serves CRDs for further kinds.
+	Add(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition) error
 	// Wipe removes what the last case left.
 	Wipe(ctx context.Context) error
 	Stop()

@@ -117,6 +117,10 @@ type envtestTurn struct{ backend *envtestBackend }
 
 func (t envtestTurn) Config() *rest.Config { return rest.CopyConfig(t.backend.process.Config) }
 
+func (t envtestTurn) Add(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition) error {
+	return t.backend.contents.install(ctx, crds)
+}
+
 func (t envtestTurn) Wipe(ctx context.Context) error { return t.backend.contents.wipe(ctx) }
 
 func (envtestTurn) Stop() {}

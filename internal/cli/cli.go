@@ -88,7 +88,7 @@ Exit codes: 0 fine, 1 the input is at fault, 2 it could not be judged.`,
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
 	})
-	root.AddCommand(a.renderCommand(), a.explainCommand(), a.lintCommand(), a.testCommand(), a.initCommand(), a.versionCommand())
+	root.AddCommand(a.renderCommand(), a.explainCommand(), a.lintCommand(), a.testCommand(), a.diffCommand(), a.initCommand(), a.versionCommand())
 	return root
 }
 

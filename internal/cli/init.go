@@ -134,12 +134,13 @@ func (j *job) writeSuite(ctx context.Context, running *engine.Engine, flags *inp
 }
 
 func (j *job) testOf(cluster *input.Cluster) suite.Test {
-	test := suite.Test{Name: "the patched values of " + cluster.FullName(), Variables: map[string]suite.Value{}}
+	test := suite.Test{Name: "the patched values of " + cluster.FullName(), Settings: suite.Settings{Variables: map[string]suite.Value{}}}
 	if len(j.Clusters) > 1 || len(j.clusters) > 1 {
 		test.Cluster = cluster.FullName()
 	}
-	for _, edit := range j.edits {
-		test.Variables[edit.Name] = suite.Value(model.JSON(cluster.Variables()[edit.Name]))
+	for _, pair := range j.vars {
+		name, _, _ := strings.Cut(pair, "=")
+		test.Variables[name] = suite.Value(model.JSON(cluster.Variables()[name]))
 	}
 	return test
 }

@@ -81,6 +81,8 @@ func (c choice) Set(value string) error {
 // A job is the input with the flags applied.
 type job struct {
 	*input.Input
+	// edits are made from vars.
+	vars  []string
 	edits []input.Edit
 	// clusters are those that the user chose; classes are to be judged even if none of them uses one.
 	clusters []*input.Cluster
@@ -89,35 +91,54 @@ type job struct {
 
 // load returns a job even with an error, so that its notices can be shown.
 func (a *app) load(flags *inputFlags) (*job, error) {
-	j := &job{Input: &input.Input{}}
+	j := &job{Input: &input.Input{}, vars: flags.vars}
+	sources, err := a.sources(flags)
+	if err == nil {
+		j.edits, err = variableEdits("--var", flags.vars)
+	}
+	if err != nil {
+		return j, err
+	}
+	if j.Input, err = input.Load(sources); flags.cluster == "" {
+		j.classes = j.Classes
+	}
+	return j, err
+}
+
+func (a *app) sources(flags *inputFlags) (input.Sources, error) {
 	sources := flags.sources
 	if len(sources.Files) == 0 {
-		return j, errors.New("no input; give the class and a Cluster with -f")
+		return sources, errors.New("no input; give the class and a Cluster with -f")
 	}
 	sources.Stdin, sources.Environment, sources.Env = a.stdin, map[string]string{}, map[string]string{}
 	for _, pair := range a.environment {
 		key, value, _ := strings.Cut(pair, "=")
 		sources.Environment[key] = value
 	}
-	for _, pair := range flags.env {
+	return sources, addPairs(sources.Env, "--env", flags.env)
+}
+
+func addPairs(env map[string]string, flag string, pairs []string) error {
+	for _, pair := range pairs {
 		key, value, isPair := strings.Cut(pair, "=")
 		if !isPair || key == "" {
-			return j, errors.New("--env takes KEY=VALUE") // The text may be a credential.
+			return errors.New(flag + " takes KEY=VALUE") // The text may be a credential.
 		}
-		sources.Env[key] = value
+		env[key] = value
 	}
-	for _, pair := range flags.vars {
+	return nil
+}
+
+func variableEdits(flag string, pairs []string) ([]input.Edit, error) {
+	var edits []input.Edit
+	for _, pair := range pairs {
 		name, value, isPair := strings.Cut(pair, "=")
 		if !isPair || name == "" {
-			return j, errors.New("--var takes NAME=VALUE")
+			return nil, errors.New(flag + " takes NAME=VALUE")
 		}
-		j.edits = append(j.edits, input.Edit{Name: name, Value: input.Text(value), By: "--var " + name})
+		edits = append(edits, input.Variable{Name: name, Value: input.Text(value)}.By(flag+" "+name))
 	}
-	var err error
-	if j.Input, err = input.Load(sources); flags.cluster == "" {
-		j.classes = j.Classes
-	}
-	return j, err
+	return edits, nil
 }
 
 // choose applies --cluster and --var.

@@ -38,7 +38,7 @@ The exit code is 1 if there is an error or, with --strict, a warning. A comment
 		RunE: a.guarded(func(ctx context.Context, _ []string) error { return a.lint(ctx, &flags) }),
 	}
 	flags.addTo(command)
-	flags.addReportsTo(command)
+	flags.addReportsTo(command, report.Formats)
 	command.Flags().BoolVar(&flags.strict, "strict", false, "exit 1 on a warning too")
 	command.Flags().BoolVar(&flags.explore, "explore", false, "also try other values that the class's schemas allow")
 	command.Flags().IntVar(&flags.search.Limit, "explore-limit", 200, "try at most `N` cases for each class")

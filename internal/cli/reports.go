@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -17,20 +18,24 @@ import (
 	"github.com/classcheck/classcheck/internal/report"
 )
 
-// reportFlags are the same on lint and test.
+// reportFlags are the same on lint, test and diff.
 type reportFlags struct {
 	output string
 	files  reportFiles
 }
 
-func (f *reportFlags) addReportsTo(command *cobra.Command) {
-	addChoice(command, &f.output, "output", "o", "the `FORMAT`: "+strings.Join(report.Formats, ", "), report.Formats...)
+func (f *reportFlags) addReportsTo(command *cobra.Command, formats []string) {
+	addChoice(command, &f.output, "output", "o", "the `FORMAT`: "+strings.Join(formats, ", "), formats...)
+	f.files.formats = formats
 	command.Flags().Var(&f.files, "report", "also write a report to a file; repeatable")
 }
 
 type reportFile struct{ format, path string }
 
-type reportFiles []reportFile
+type reportFiles struct {
+	formats []string
+	list    []reportFile
+}
 
 func (*reportFiles) String() string { return "" }
 
@@ -38,10 +43,10 @@ func (*reportFiles) Type() string { return "FORMAT=FILE" }
 
 func (r *reportFiles) Set(value string) error {
 	format, path, _ := strings.Cut(value, "=")
-	if path == "" || !slices.Contains(report.Formats, format) {
-		return fmt.Errorf("want FORMAT=FILE, with one of %s", strings.Join(report.Formats, ", "))
+	if path == "" || !slices.Contains(r.formats, format) {
+		return fmt.Errorf("want FORMAT=FILE, with one of %s", strings.Join(r.formats, ", "))
 	}
-	*r = append(*r, reportFile{format, path})
+	r.list = append(r.list, reportFile{format, path})
 	return nil
 }
 
@@ -50,7 +55,7 @@ func (a *app) publish(flags reportFlags, results report.Report) error {
 		return err
 	}
 	fmt.Fprintln(a.stderr, results.Summary())
-	for _, file := range flags.files {
+	for _, file := range flags.files.list {
 		var text bytes.Buffer
 		if err := report.Write(&text, file.format, results, false); err != nil {
 			return err
@@ -70,10 +75,21 @@ func isTerminal(w io.Writer) bool {
 	return isFile && term.IsTerminal(int(file.Fd()))
 }
 
-// progress shows a bar on a terminal, and nothing elsewhere.
+// longRun is the number of steps from which a log shows progress too.
+const longRun = 50
+
+// progress shows a bar on a terminal. Elsewhere a long run gets a line for each tenth. step may be called from any goroutine.
 func (a *app) progress(what string, total int) (step, finish func()) {
 	if !isTerminal(a.stderr) || total == 0 {
-		return func() {}, func() {}
+		var mu sync.Mutex
+		done := 0
+		return func() {
+			mu.Lock()
+			defer mu.Unlock()
+			if done++; total >= longRun && done*10/total > (done-1)*10/total {
+				fmt.Fprintf(a.stderr, "%d of %d %s done\n", done, total, what)
+			}
+		}, func() {}
 	}
 	bar := progressbar.NewOptions(total, progressbar.OptionSetWriter(a.stderr), progressbar.OptionSetDescription(what),
 		progressbar.OptionShowCount(), progressbar.OptionClearOnFinish(), progressbar.OptionThrottle(50*time.Millisecond))

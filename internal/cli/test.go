@@ -47,7 +47,7 @@ A suite names its own input, and sees nothing of the environment.`,
 	set.IntVar(&flags.minCoverage, "min-coverage", 0, "exit 1 if the coverage is below `PERCENT`")
 	set.BoolVar(&flags.mutate, "mutate", false, "drop each patch operation in turn, and exit 1 if no test misses one")
 	flags.addEngineTo(command)
-	flags.addReportsTo(command)
+	flags.addReportsTo(command, report.Formats)
 	return command
 }
 

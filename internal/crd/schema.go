@@ -6,6 +6,9 @@ import (
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -66,6 +69,36 @@ func Check(schema *Schema, value any) field.ErrorList {
 		return nil
 	}
 	return validation.ValidateCustomResource(nil, value, validator)
+}
+
+// Prune removes from an object the nulls and the unknown fields that a server would, and lists the latter.
+func Prune(schema *Schema, object map[string]any) ([]string, error) {
+	var internal apiextensions.JSONSchemaProps
+	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(schema, &internal, nil); err != nil {
+		return nil, err
+	}
+	structural, err := structuralschema.NewStructural(&internal)
+	if err != nil {
+		return nil, err
+	}
+	defaulting.PruneNonNullableNullsWithoutDefaults(object, structural)
+	return pruning.PruneWithOptions(object, structural, true, structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}), nil
+}
+
+// Required returns an object that has an empty value for each field that a schema, which may be nil, requires and does not default.
+func Required(schema *Schema) map[string]any {
+	object := map[string]any{}
+	if schema == nil {
+		return object
+	}
+	for _, name := range schema.Required {
+		if property := schema.Properties[name]; property.Default == nil {
+			object[name] = map[string]any{
+				"boolean": false, "integer": 0, "number": 0, "string": "", "array": []any{}, "object": Required(&property),
+			}[property.Type]
+		}
+	}
+	return object
 }
 
 // DropDescriptions removes the documentation, which is most of a CRD's size.

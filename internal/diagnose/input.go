@@ -40,11 +40,16 @@ func Warned(object *manifest.Object, class *input.Class, warning string) model.N
 	}
 	if quoted := unknownField.FindStringSubmatch(warning); quoted != nil {
 		field, _ := strconv.Unquote(quoted[1])
-		path := resolve(object.Object, field)
-		message := "unknown field, which the server drops" + fieldHint(class, object.Unstructured, path)
-		return model.Notice{Kind: model.UnknownField, Problem: At(object, "", path, message)}
+		return Dropped(object, class, field)
 	}
 	return model.Notice{Kind: model.Warning, Problem: object.Problem("", nil, warning)}
+}
+
+// Dropped warns of a field, as a server spells it, that the object's schema lacks.
+func Dropped(object *manifest.Object, class *input.Class, field string) model.Notice {
+	path := resolve(object.Object, field)
+	message := "unknown field, which the server drops" + fieldHint(class, object.Unstructured, path)
+	return model.Notice{Kind: model.UnknownField, Problem: At(object, "", path, message)}
 }
 
 // namedLists are those whose items users know by name, with the key that holds it.

@@ -50,11 +50,8 @@ type Engine struct {
 	stopped  bool
 }
 
-// A station is a server with Cluster API connected, for one set of CRDs.
-type station struct {
-	*topology.Driver
-	crds string
-}
+// A station is a server with Cluster API connected.
+type station = topology.Driver
 
 // New starts nothing yet: servers start when a case needs one.
 func New(options Options) (*Engine, error) {
@@ -95,11 +92,11 @@ func (e *Engine) Lease(ctx context.Context, class *input.Class) (*Lease, error) 
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.leases++
-	return &Lease{engine: e, number: e.leases, station: leased, class: class, session: leased.NewSession(class), endTurn: endTurn}, nil
+	return &Lease{engine: e, number: e.leases, station: leased, session: leased.NewSession(), endTurn: endTurn}, nil
 }
 
 func (e *Engine) station(ctx context.Context, crds input.CRDSet) (*station, error) {
-	reused, err := e.takeIdle(crds.Key)
+	reused, err := e.takeIdle(crds)
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +110,7 @@ func (e *Engine) station(ctx context.Context, crds input.CRDSet) (*station, erro
 
 	invalid := make(chan error, 1)
 	go func() { invalid <- crds.Validate(ctx) }()
-	driver, err := topology.Start(ctx, e.backend, crds.List())
+	driver, err := topology.Start(ctx, e.backend, crds)
 	if rejection := <-invalid; rejection != nil {
 		if err == nil {
 			driver.Stop()
@@ -123,25 +120,24 @@ func (e *Engine) station(ctx context.Context, crds input.CRDSet) (*station, erro
 	if err != nil {
 		return nil, err
 	}
-	started := &station{Driver: driver, crds: crds.Key}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.stopped {
 		driver.Stop()
 		return nil, errStopped
 	}
-	e.stations[started] = true
-	return started, nil
+	e.stations[driver] = true
+	return driver, nil
 }
 
 // takeIdle returns nil if no idle station has those CRDs, and then leaves room for a new one.
-func (e *Engine) takeIdle(crds string) (*station, error) {
+func (e *Engine) takeIdle(crds input.CRDSet) (*station, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.stopped {
 		return nil, errStopped
 	}
-	i := slices.IndexFunc(e.idle, func(s *station) bool { return s.crds == crds })
+	i := slices.IndexFunc(e.idle, func(s *station) bool { return s.Has(crds) })
 	if i < 0 {
 		if e.backend.Exclusive() {
 			e.trimIdle(0)

@@ -21,7 +21,6 @@ type Lease struct {
 	engine  *Engine
 	number  int
 	station *station
-	class   *input.Class
 	session *topology.Session
 	endTurn func()
 	// unusable is set once the lease is closed, or its work was abandoned and may still be running.
@@ -41,10 +40,10 @@ type Step struct {
 	Err error
 }
 
-// Install creates the class and its templates.
-func (l *Lease) Install(ctx context.Context) Step {
-	step := l.bounded(ctx, l.class.Object, func(ctx context.Context) Step { return Step{Err: l.session.Install(ctx)} })
-	step.Notices = append(step.Notices, l.class.Notices...)
+// Install creates a class and its templates, or updates those that are there.
+func (l *Lease) Install(ctx context.Context, class *input.Class) Step {
+	step := l.bounded(ctx, class.Object, func(ctx context.Context) Step { return Step{Err: l.session.Install(ctx, class)} })
+	step.Notices = append(step.Notices, class.Notices...)
 	return step
 }
 
@@ -61,14 +60,17 @@ func (l *Lease) Create(ctx context.Context, cluster *input.Cluster) Step {
 	return step
 }
 
-// Update changes the variables of a Cluster that Create made.
-func (l *Lease) Update(ctx context.Context, cluster *input.Cluster, edits []input.Edit) Step {
+// Update changes a Cluster that Create made. before is its last topology.
+func (l *Lease) Update(ctx context.Context, cluster *input.Cluster, before *model.Topology, change input.Change) Step {
 	step := l.bounded(ctx, cluster.Object, func(ctx context.Context) Step {
-		edited, result, err := l.session.Update(ctx, cluster, edits)
-		return Step{Cluster: edited, Topology: result, Err: err}
+		changed, result, err := l.session.Update(ctx, cluster, before, change)
+		return Step{Cluster: changed, Topology: result, Err: err}
 	})
 	if step.Cluster == nil {
 		step.Cluster = cluster
+	}
+	if step.Cluster.Class != cluster.Class {
+		step.Notices = append(step.Notices, step.Cluster.Class.Notices...)
 	}
 	return step
 }
@@ -96,8 +98,9 @@ func (l *Lease) bounded(parent context.Context, subject *manifest.Object, work f
 		if name, named := parent.Value(caseNameKey{}).(string); named {
 			problem.Object = name + ": " + problem.Object
 		}
-		if path, found := model.Keys("spec", "patches").Find(l.class.Object.Object, "name", patch); found && patch != "" {
-			problem.Position = l.class.Locate(path)
+		if class := l.session.Class; patch != "" {
+			path, _ := model.Keys("spec", "patches").Find(class.Object.Object, "name", patch)
+			problem.Position = class.Locate(path)
 		}
 		working.Store(&problem)
 		l.report(problem)
@@ -141,7 +144,7 @@ func (l *Lease) report(working model.Problem) {
 }
 
 // Abandoned reports whether a step was given up, so that the lease is of no more use.
-func (l *Lease) Abandoned() bool { return l.unusable != nil }
+func (l *Lease) Abandoned() bool { return l.unusable != nil && !errors.Is(l.unusable, errClosed) }
 
 // Keep lets other cases start while this one stays open, where the backend has more than one server.
 func (l *Lease) Keep() {

@@ -64,7 +64,7 @@ func (e *Engine) Open(ctx context.Context, class *input.Class, clusters []*input
 		run.Install = Step{Err: err, Notices: class.Notices}
 		return run, nil
 	}
-	run.Install = lease.Install(ctx)
+	run.Install = lease.Install(ctx, class)
 	if _, rejected := errors.AsType[*model.Rejection](run.Install.Err); run.Install.Err != nil && !rejected {
 		return run, lease
 	}

@@ -1,8 +1,6 @@
 package input
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -23,6 +21,15 @@ import (
 type catalog struct {
 	sources      map[schema.GroupKind][]*manifest.Object
 	allowMissing bool
+	// A fleet has a copy of its class in many namespaces, and they share these.
+	decoded  map[schema.GroupKind]decoding
+	narrowed map[schema.GroupVersionKind]Definition
+}
+
+type decoding struct {
+	definition *crd.CRD
+	source     *manifest.Object
+	problems   []model.Problem
 }
 
 // A need is a template that a class refers to and the input has.
@@ -32,7 +39,10 @@ type need struct {
 }
 
 func newCatalog(crds []*manifest.Object, allowMissing bool) *catalog {
-	c := &catalog{sources: map[schema.GroupKind][]*manifest.Object{}, allowMissing: allowMissing}
+	c := &catalog{
+		sources: map[schema.GroupKind][]*manifest.Object{}, allowMissing: allowMissing,
+		decoded: map[schema.GroupKind]decoding{}, narrowed: map[schema.GroupVersionKind]Definition{},
+	}
 	for _, source := range crds {
 		kind := schema.GroupKind{Group: model.Keys("spec", "group").Text(source.Object), Kind: model.Keys("spec", "names", "kind").Text(source.Object)}
 		c.sources[kind] = append(c.sources[kind], source)
@@ -68,12 +78,6 @@ func (c *catalog) provide(class *Class, needs []need) {
 	}
 
 	slices.SortFunc(class.CRDs.Definitions, func(a, b Definition) int { return strings.Compare(a.Name, b.Name) })
-	digest := sha256.New()
-	for _, definition := range class.CRDs.Definitions {
-		data, _ := definition.Marshal() // Generated code that cannot fail.
-		digest.Write(data)
-	}
-	class.CRDs.Key = hex.EncodeToString(digest.Sum(nil))
 }
 
 func (c *catalog) reportOtherVersion(class *Class, need need, written string) {
@@ -102,26 +106,41 @@ func (c *catalog) add(class *Class, need need, kind schema.GroupVersionKind) {
 		class.Lacks = append(class.Lacks, class.Problem("", need.path, fmt.Sprintf(
 			"there is no CRD for %s; give the provider's CRDs with --crds, or go on without a schema with --allow-missing-crds", kind.GroupKind())))
 	case definition == nil:
-		class.CRDs.Definitions = append(class.CRDs.Definitions, Definition{CRD: standIn(need, kind)})
+		class.CRDs.Definitions = append(class.CRDs.Definitions, newDefinition(standIn(need, kind), nil))
 		class.Notices = append(class.Notices, model.Warningf(class.Locate(need.path),
 			"there is no CRD for %s: its field names, types and limits go unchecked, and its defaults are not set", kind.GroupKind()))
 	case !slices.Contains(crd.ServedVersions(definition), kind.Version):
 		class.Problems = append(class.Problems, class.Problem(model.StageReconcile, need.path.Child("apiVersion"), notServed(kind, definition)))
 	default:
-		narrowed := crd.Narrow(definition, kind.Version)
+		inferred := ""
 		if len(crd.ContractLabels(definition.Labels)) == 0 {
-			inferred := c.inferContract(need.kind)
-			metav1.SetMetaDataLabel(&narrowed.ObjectMeta, crd.ContractLabel(inferred), kind.Version)
+			inferred = crd.ContractLabel(c.inferContract(need.kind))
 			class.Notices = append(class.Notices, model.Notef(source.Position(),
-				"the CRD for %s has no contract label; assuming %s: %s (a provider's kustomization usually adds it)", kind.Kind, crd.ContractLabel(inferred), kind.Version))
+				"the CRD for %s has no contract label; assuming %s: %s (a provider's kustomization usually adds it)", kind.Kind, inferred, kind.Version))
 		}
-		class.CRDs.Definitions = append(class.CRDs.Definitions, Definition{CRD: narrowed, Source: source})
+		if _, known := c.narrowed[kind]; !known {
+			narrowed := crd.Narrow(definition, kind.Version)
+			if inferred != "" {
+				metav1.SetMetaDataLabel(&narrowed.ObjectMeta, inferred, kind.Version)
+			}
+			c.narrowed[kind] = newDefinition(narrowed, source)
+		}
+		class.CRDs.Definitions = append(class.CRDs.Definitions, c.narrowed[kind])
 	}
 }
 
-// decode returns nil without problems if the input has no such CRD. Copies may
-// differ in what kustomize adds, such as the conversion webhook and its annotations.
+// decode returns nil without problems if the input has no such CRD.
 func (c *catalog) decode(kind schema.GroupKind) (*crd.CRD, *manifest.Object, []model.Problem) {
+	result, known := c.decoded[kind]
+	if !known {
+		result.definition, result.source, result.problems = c.choose(kind)
+		c.decoded[kind] = result
+	}
+	return result.definition, result.source, result.problems
+}
+
+// choose lets copies differ in what kustomize adds, such as the conversion webhook and its annotations.
+func (c *catalog) choose(kind schema.GroupKind) (*crd.CRD, *manifest.Object, []model.Problem) {
 	var chosen *manifest.Object
 	for _, source := range c.sources[kind] {
 		switch {

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -24,6 +25,22 @@ type Class struct {
 	Problems []model.Problem
 	// Lacks are what keeps the class from being judged.
 	Lacks []model.Problem
+
+	// placeless is set if the user gave the class no namespace, so that it goes where a Cluster looks.
+	placeless bool
+}
+
+// In returns the class with its templates in a namespace.
+func (c *Class) In(namespace string) *Class {
+	if c.GetNamespace() == namespace {
+		return c
+	}
+	moved := *c
+	moved.Object, moved.Templates = inNamespace(c.Object, namespace), nil
+	for _, template := range c.Templates {
+		moved.Templates = append(moved.Templates, inNamespace(template, namespace))
+	}
+	return &moved
 }
 
 // A reference is a class's pointer to one of its templates.
@@ -132,6 +149,19 @@ func (c *Class) Schema(kind schema.GroupVersionKind) *crd.Schema {
 // VariablePath returns where the class declares a variable.
 func (c *Class) VariablePath(name string) (model.Path, bool) {
 	return model.Keys("spec", "variables").Find(c.Object.Object, "name", name)
+}
+
+// LocateDefault returns where the class gives a default to the part of a variable at path, or else where it begins.
+func (c *Class) LocateDefault(variable string, path model.Path) model.Position {
+	declaration, _ := c.VariablePath(variable)
+	at, _ := locateDefault(c.Object, declaration.Child("schema", "openAPIV3Schema"), path)
+	return cmp.Or(at, c.Position())
+}
+
+// Equal compares two classes with their templates.
+func (c *Class) Equal(other *Class) bool {
+	same := func(a, b *manifest.Object) bool { return model.Equal(a.Object, b.Object) }
+	return same(c.Object, other.Object) && slices.EqualFunc(c.Templates, other.Templates, same)
 }
 
 // Texts returns one string field of every item of a list in the class, such as its variables' names.

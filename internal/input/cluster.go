@@ -22,42 +22,45 @@ type Cluster struct {
 	Class    *Class
 	Notices  []model.Notice
 	Problems []model.Problem
+	// Dumped is set if the Cluster comes from `kubectl get`, with its defaults filled in.
+	Dumped bool
+
+	// classes are those that an edit can make it use.
+	classes []*Class
 }
 
 func newCluster(object *manifest.Object) *Cluster {
 	cluster := &Cluster{Object: object, Problems: unservedVersion(object)}
-	if _, live := object.GetLabels()[clusterv1.ClusterTopologyOwnedLabel]; !live {
-		return cluster
-	}
-	// A Cluster from `kubectl get` points at objects that only its own server has.
-	content := object.DeepCopy()
-	unstructured.RemoveNestedField(content.Object, "spec", "infrastructureRef")
-	unstructured.RemoveNestedField(content.Object, "spec", "controlPlaneRef")
-	if !model.Equal(content.Object, object.Object) {
-		cluster.Object = object.WithContent(content)
-		cluster.Notices = append(cluster.Notices, model.Notef(object.Position(),
-			"%s comes from a management cluster; it is created anew, without its infrastructureRef and controlPlaneRef", object.Title()))
+	if _, cluster.Dumped = object.GetLabels()[clusterv1.ClusterTopologyOwnedLabel]; cluster.Dumped {
+		cluster.detach()
 	}
 	return cluster
+}
+
+// WithSource returns a copy that holds another object, and has the same class.
+func (c *Cluster) WithSource(object *manifest.Object) *Cluster {
+	other := *c
+	other.Object = object
+	return &other
 }
 
 // FullName is NAMESPACE/NAME.
 func (c *Cluster) FullName() string { return c.GetNamespace() + "/" + c.GetName() }
 
-func (c *Cluster) classFields() (name, namespace model.Path) {
-	if c.GroupVersionKind().Version == "v1beta1" {
+func classFields(cluster *unstructured.Unstructured) (name, namespace model.Path) {
+	if cluster.GroupVersionKind().Version == "v1beta1" {
 		return topologyPath.Child("class"), topologyPath.Child("classNamespace")
 	}
 	return topologyPath.Child("classRef", "name"), topologyPath.Child("classRef", "namespace")
 }
 
 func (c *Cluster) classKey() key {
-	name, namespace := c.classFields()
+	name, namespace := classFields(c.Unstructured)
 	return key{classKind, cmp.Or(namespace.Text(c.Object.Object), c.GetNamespace()), name.Text(c.Object.Object)}
 }
 
 func (c *Cluster) missingClass(pile *pile) model.Problem {
-	name, namespace := c.classFields()
+	name, namespace := classFields(c.Unstructured)
 	at := c.classKey()
 	if at.name == "" {
 		return c.Problem(model.StageAdmit, name, "Required value: the class is named in spec.topology.classRef.name in v1beta2, and in spec.topology.class in v1beta1")
@@ -76,10 +79,20 @@ func TopologyPath(cluster *unstructured.Unstructured, role model.Role) (model.Pa
 	case string(model.RoleControlPlane):
 		return topologyPath.Child("controlPlane"), true
 	case model.GroupMachineDeployment, model.GroupMachinePool:
-		return topologyPath.Child("workers", role.Group()+"s").Find(cluster.Object, "name", role.Worker())
+		return workersPath(role).Find(cluster.Object, "name", role.Worker())
 	default:
 		return topologyPath, true
 	}
+}
+
+// Machines is the number that a topology's Cluster asks of the control plane or a worker, or model.UnknownCount.
+func Machines(topology *model.Topology, role model.Role) int {
+	holder, _ := TopologyPath(topology.Cluster().Unstructured, role)
+	value, _ := holder.Child("replicas").Lookup(topology.Cluster().Object)
+	if replicas, set := value.(int64); set {
+		return int(replicas)
+	}
+	return model.UnknownCount
 }
 
 // VariablesPath returns the list that holds the Cluster's variables or a role's overrides.

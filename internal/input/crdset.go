@@ -2,6 +2,8 @@ package input
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -16,13 +18,34 @@ type Definition struct {
 	*crd.CRD
 	// Source is nil for a stand-in.
 	Source *manifest.Object
+
+	digest [sha256.Size]byte
+}
+
+func newDefinition(definition *crd.CRD, source *manifest.Object) Definition {
+	data, _ := definition.Marshal() // Generated code that cannot fail.
+	return Definition{definition, source, sha256.Sum256(data)}
 }
 
 // A CRDSet holds the providers' CRDs that one class needs, sorted by name.
-type CRDSet struct {
-	Definitions []Definition
-	// Key is equal for equal sets.
-	Key string
+type CRDSet struct{ Definitions []Definition }
+
+// Lacking returns the CRDs of needed that s does not have. It is an error if s has another CRD for one of their kinds.
+func (s CRDSet) Lacking(needed CRDSet) (lacking CRDSet, err error) {
+	for _, want := range needed.Definitions {
+		kind := schema.GroupKind{Group: want.Spec.Group, Kind: want.Spec.Names.Kind}
+		switch have := s.find(kind); {
+		case have == nil:
+			lacking.Definitions = append(lacking.Definitions, want)
+		case have.digest == want.digest:
+		case have.Spec.Versions[0].Name != want.Spec.Versions[0].Name:
+			return lacking, fmt.Errorf("the change moves %s from %s to %s, and only the provider's own webhook can convert between them",
+				kind, have.Spec.Versions[0].Name, want.Spec.Versions[0].Name)
+		default:
+			return lacking, fmt.Errorf("the change brings another CRD for %s; give both classes the same CRDs", kind)
+		}
+	}
+	return lacking, nil
 }
 
 func (s CRDSet) find(kind schema.GroupKind) *Definition {

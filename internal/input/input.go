@@ -40,6 +40,8 @@ type Sources struct {
 	// Namespace is for objects that name none, and for ${NAMESPACE} unless Env has it.
 	Namespace        string
 	AllowMissingCRDs bool
+	// Rename, if set, gives files the names by which the user knows them.
+	Rename func(text string) string `json:"-"`
 }
 
 // An Input is never changed once it is loaded, so cases can share it.
@@ -57,44 +59,48 @@ type Input struct {
 // Load reads and sorts the sources. Its error is a *model.Rejection or a
 // *model.Incomplete, and comes with an Input that holds only notices.
 func Load(sources Sources) (*Input, error) {
-	env, err := sources.variables()
-	if err != nil {
-		return &Input{}, err
-	}
-	reader := manifest.NewReader(env, sources.Stdin)
-	objects := reader.Read(sources.Files...)
-	for _, object := range sources.Objects {
-		objects = append(objects, manifest.Built(object.DeepCopy(), ""))
-	}
-	crds := reader.ReadCRDs(sources.CRDs...)
-	input := &Input{Notices: reader.Notices, Secrets: reader.Redactor(objects), Substituted: reader.Used()}
-	if err := reader.Err(); err != nil {
-		return input, err
-	}
-
-	pile, err := newPile(objects, sources.Namespace)
+	input, pile, err := read(sources)
 	if err != nil {
 		return input, err
 	}
-	catalog := newCatalog(slices.Concat(pile.crds, crds), sources.AllowMissingCRDs)
-	input.sort(pile, catalog)
+	input.sort(pile, newCatalog(pile.crds, sources.AllowMissingCRDs))
+	input.Notices = append(input.Notices, pile.notApplied(pile.objects)...)
 	return input, nil
 }
 
-func (s Sources) variables() (map[string]string, error) {
-	var problems manifest.Reader
-	env := map[string]string{}
-	maps.Copy(env, s.Environment)
+// read returns an Input that has no classes or Clusters yet.
+func read(sources Sources) (*Input, *pile, error) {
+	reader := manifest.NewReader(map[string]string{}, sources.Stdin)
+	sources.setVariables(reader)
+	var objects, crds []*manifest.Object
+	if reader.Err() == nil {
+		objects, crds = reader.Read(sources.Files...), reader.ReadCRDs(sources.CRDs...)
+	}
+	if sources.Rename != nil {
+		reader.Rename(objects, sources.Rename)
+	}
+	for _, object := range sources.Objects {
+		objects = append(objects, manifest.Built(object.DeepCopy(), ""))
+	}
+	input := &Input{Notices: reader.Notices, Secrets: reader.Redactor(objects), Substituted: reader.Used()}
+	if err := reader.Err(); err != nil {
+		return input, nil, err
+	}
+	pile, err := newPile(append(objects, crds...), sources.Namespace)
+	return input, pile, err
+}
+
+func (s Sources) setVariables(reader *manifest.Reader) {
+	reader.Set(s.Environment)
 	for _, name := range s.EnvFiles {
 		values, err := manifest.ReadEnvFile(name)
-		problems.Fail(err)
-		maps.Copy(env, values)
+		reader.Fail(err)
+		reader.Set(values)
 	}
 	if s.Namespace != "" {
-		env[namespaceVariable] = s.Namespace
+		reader.Set(map[string]string{namespaceVariable: s.Namespace})
 	}
-	maps.Copy(env, s.Env)
-	return env, problems.Err()
+	reader.Set(s.Env)
 }
 
 func (in *Input) sort(pile *pile, catalog *catalog) {
@@ -103,7 +109,7 @@ func (in *Input) sort(pile *pile, catalog *catalog) {
 		at := key{classKind, namespace, object.GetName()}
 		if classes[at] == nil {
 			classes[at] = newClass(pile.take(object, namespace), pile, catalog)
-			classes[at].Secrets = in.Secrets
+			classes[at].Secrets, classes[at].placeless = in.Secrets, object.GetNamespace() == "" && pile.namespace == ""
 		}
 		return classes[at]
 	}
@@ -126,7 +132,39 @@ func (in *Input) sort(pile *pile, catalog *catalog) {
 	}
 	in.Classes = slices.SortedFunc(maps.Values(classes), func(a, b *Class) int { return byName(a.Object, b.Object) })
 	slices.SortFunc(in.Clusters, func(a, b *Cluster) int { return byName(a.Object, b.Object) })
-	in.Notices = append(in.Notices, pile.notApplied()...)
+	for _, cluster := range in.Clusters {
+		cluster.classes = in.Classes
+	}
+}
+
+// WithClasses returns a copy in which each class went through change.
+func (in *Input) WithClasses(change func(*Class) *Class) *Input {
+	changed := *in
+	changed.Classes, changed.Clusters = make([]*Class, len(in.Classes)), nil
+	for i, class := range in.Classes {
+		changed.Classes[i] = change(class)
+	}
+	for _, cluster := range in.Clusters {
+		cluster = cluster.WithSource(cluster.Object)
+		if cluster.classes = changed.Classes; cluster.Class != nil {
+			cluster.Class = changed.Classes[slices.Index(in.Classes, cluster.Class)]
+		}
+		changed.Clusters = append(changed.Clusters, cluster)
+	}
+	return &changed
+}
+
+// Class returns the class at that place, or nil.
+func (in *Input) Class(namespace, name string) *Class {
+	return classAmong(in.Classes, key{classKind, namespace, name})
+}
+
+// Cluster returns the Cluster called NAMESPACE/NAME, or nil.
+func (in *Input) Cluster(fullName string) *Cluster {
+	if i := slices.IndexFunc(in.Clusters, func(cluster *Cluster) bool { return cluster.FullName() == fullName }); i >= 0 {
+		return in.Clusters[i]
+	}
+	return nil
 }
 
 func byName(a, b *manifest.Object) int {

@@ -53,9 +53,7 @@ func (c *Cluster) WithAllWorkers() *Cluster {
 			_ = unstructured.SetNestedSlice(content.Object, workers, keys...) // Admission reports a topology that is no map.
 		}
 	}
-	extended := *c
-	extended.Object = c.WithContent(content)
-	return &extended
+	return c.WithSource(c.WithContent(content))
 }
 
 // Variables returns the values that the Cluster gives at its top level.

@@ -32,7 +32,7 @@ func newPile(objects []*manifest.Object, namespace string) (*pile, error) {
 			continue
 		}
 		object = object.WithContent(model.Declared(object.Unstructured))
-		at := key{object.GroupVersionKind().GroupKind(), p.namespaceOf(object), object.GetName()}
+		at := p.keyOf(object)
 		if found := append(misspeltKind(object, at.kind), unusableIdentity(object, at.kind)...); found != nil {
 			problems = append(problems, found...)
 			continue
@@ -104,6 +104,10 @@ func unusableIdentity(object *manifest.Object, kind schema.GroupKind) (problems 
 	return problems
 }
 
+func (p *pile) keyOf(object *manifest.Object) key {
+	return key{object.GroupVersionKind().GroupKind(), p.namespaceOf(object), object.GetName()}
+}
+
 func (p *pile) namespaceOf(object *manifest.Object) string {
 	return cmp.Or(object.GetNamespace(), p.namespace, metav1.NamespaceDefault)
 }
@@ -165,9 +169,9 @@ func (p *pile) nearMiss(at key) string {
 }
 
 // notApplied lists, for each file, the objects that are no part of a topology.
-func (p *pile) notApplied() []model.Notice {
+func (p *pile) notApplied(objects []*manifest.Object) []model.Notice {
 	titles := map[string][]string{}
-	for _, object := range p.objects {
+	for _, object := range objects {
 		if p.taken[object] {
 			continue
 		}

@@ -1,11 +1,22 @@
 package input
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
 	"github.com/classcheck/classcheck/internal/model"
 )
+
+// WithSecretsOf returns a copy that also hides what another input does. Either may be nil.
+func (in *Input) WithSecretsOf(other *Input) *Input {
+	if in == nil || other == nil {
+		return cmp.Or(in, other)
+	}
+	joined := *in
+	joined.Secrets = in.Secrets.And(other.Secrets)
+	return &joined
+}
 
 // Redact returns an error of the same type that shows no value from the input's Secrets.
 func (in *Input) Redact(err error) error {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -35,6 +36,30 @@ type Reader struct {
 // NewReader returns a reader that takes ${VAR} from env. stdin may be nil.
 func NewReader(env map[string]string, stdin io.Reader) *Reader {
 	return &Reader{stdin: stdin, variables: variables{values: env, used: map[string]string{}}}
+}
+
+// Set gives values to ${VAR}s, in place of any that they had.
+func (r *Reader) Set(values map[string]string) { maps.Copy(r.variables.values, values) }
+
+// Rename changes the names of files in what was read, and in all that was said about it.
+func (r *Reader) Rename(objects []*Object, rename func(text string) string) {
+	for _, object := range objects {
+		object.File.Name = rename(object.File.Name)
+		for _, patch := range object.patches {
+			patch.file.Name = rename(patch.file.Name)
+		}
+	}
+	renameIn := func(problem *model.Problem) {
+		problem.File, problem.Message = rename(problem.File), rename(problem.Message)
+	}
+	for _, problems := range [][]model.Problem{r.faults, r.lacks} {
+		for i := range problems {
+			renameIn(&problems[i])
+		}
+	}
+	for i := range r.Notices {
+		renameIn(&r.Notices[i].Problem)
+	}
 }
 
 // purpose says what a path is read for.

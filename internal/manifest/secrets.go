@@ -25,6 +25,7 @@ const (
 
 // A Redactor hides the values of the input's Secrets. The zero value hides nothing.
 type Redactor struct {
+	secrets  []string
 	anywhere *strings.Replacer
 	words    *regexp.Regexp
 }
@@ -48,6 +49,11 @@ func (r *Reader) Redactor(objects []*Object) Redactor {
 		delete(secrets, object.GetNamespace())
 	}
 	return newRedactor(slices.Collect(maps.Keys(secrets)))
+}
+
+// And hides what either hides.
+func (r Redactor) And(other Redactor) Redactor {
+	return newRedactor(slices.Concat(r.secrets, other.secrets))
 }
 
 func secretValues(object *Object) []string {
@@ -88,7 +94,7 @@ func newRedactor(secrets []string) Redactor {
 	for _, spelling := range spellings {
 		pairs = append(pairs, spelling, Redacted)
 	}
-	redactor := Redactor{anywhere: strings.NewReplacer(pairs...)}
+	redactor := Redactor{secrets: secrets, anywhere: strings.NewReplacer(pairs...)}
 	if len(words) > 0 {
 		slices.Sort(words)
 		redactor.words = regexp.MustCompile(strings.Join(words, "|"))

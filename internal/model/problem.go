@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -120,6 +121,17 @@ func Lack(problems ...Problem) error {
 
 func (i *Incomplete) Error() string { return lines(i.Problems) }
 
+// ProblemsIn returns those of a *Rejection or an *Incomplete, and any other error as one.
+func ProblemsIn(err error) []Problem {
+	if rejection, ok := errors.AsType[*Rejection](err); ok {
+		return rejection.Problems
+	}
+	if incomplete, ok := errors.AsType[*Incomplete](err); ok {
+		return incomplete.Problems
+	}
+	return []Problem{{Message: err.Error()}}
+}
+
 // A Notice is a problem that does not stop the work.
 type Notice struct {
 	Problem
@@ -137,6 +149,8 @@ const (
 	Warning
 	// UnknownField is the server's warning that it dropped a field.
 	UnknownField
+	// Consequence is a warning about what an update does, or fails to do.
+	Consequence
 )
 
 // Notef makes a Note.

@@ -3,6 +3,7 @@
 package model
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -38,6 +39,30 @@ func ParseRole(text string) (Role, error) {
 		return "", fmt.Errorf("%q is not a role; roles are %s", text, RoleSyntax)
 	}
 	return Role(text), nil
+}
+
+// ParseOwners takes the control plane, one worker, or all workers of a kind.
+func ParseOwners(text string) (Role, error) {
+	if role, err := ParseRole(text); err == nil && role.Part() == "" && role.Worker() == "*" {
+		return role, nil
+	}
+	return ParseOwner(text)
+}
+
+// ParseOwner takes the control plane or one worker.
+func ParseOwner(text string) (Role, error) {
+	if role, err := ParseRole(text); err == nil && role.HasMachines() {
+		return role, nil
+	}
+	return "", errors.New("must be controlPlane, machineDeployment/NAME or machinePool/NAME")
+}
+
+// ParseWorker takes one worker.
+func ParseWorker(text string) (Role, error) {
+	if role, err := ParseOwner(text); err == nil && role != RoleControlPlane {
+		return role, nil
+	}
+	return "", errors.New("must be machineDeployment/NAME or machinePool/NAME")
 }
 
 // MachineDeployment is the role of the MachineDeployment with that name in the Cluster's topology.

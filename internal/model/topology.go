@@ -2,6 +2,7 @@ package model
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -16,6 +17,8 @@ type Topology struct {
 	StableNames *strings.Replacer
 	// Trace is worked out on the first call.
 	Trace func() *Trace
+	// Update is nil for a Cluster that was only created.
+	Update *Update
 }
 
 // An Object is at its storage version, as the server holds it.
@@ -79,6 +82,17 @@ func Declared(object *unstructured.Unstructured) *unstructured.Unstructured {
 		declared.SetAnnotations(nil)
 	}
 	return declared
+}
+
+// NewReplacer replaces the first name of each pair with the second. It tries
+// the longest first, since a name without a random part may begin another.
+func NewReplacer(pairs [][2]string) *strings.Replacer {
+	slices.SortStableFunc(pairs, func(a, b [2]string) int { return len(b[0]) - len(a[0]) })
+	var flat []string
+	for _, pair := range pairs {
+		flat = append(flat, pair[0], pair[1])
+	}
+	return strings.NewReplacer(flat...)
 }
 
 // ReplaceText returns a copy of a decoded JSON value in which every string,

@@ -125,7 +125,9 @@ const (
 type Read struct {
 	// Position is where the value was given.
 	Position
-	Name   string
+	Name string
+	// Path leads to it in ObjectTrace.Variables.
+	Path   Path
 	Source VariableSource
 	Value  any
 }

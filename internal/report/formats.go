@@ -10,14 +10,17 @@ import (
 // Formats are those of lint and test; the first is the default.
 var Formats = []string{"text", "json", "junit", "sarif", "github", "markdown"}
 
-// A Report is Findings or Tests.
+// A Report is Findings, Tests or a Diff.
 type Report interface {
 	// Summary is one line.
 	Summary() string
 	text(w io.Writer, colour bool) error
 	json(w io.Writer) error
-	checklist() checklist
+	markdown(w io.Writer) error
 }
+
+// A checked report also has the formats for CI systems.
+type checked interface{ checklist() checklist }
 
 // A checklist is what the formats for CI systems have in common.
 type checklist struct {
@@ -38,20 +41,24 @@ type remark struct {
 	text     string
 }
 
-// Write writes a report in one of the Formats. Only text has colour.
+// Write writes a report in one of its formats. Only text has colour.
 func Write(w io.Writer, format string, report Report, colour bool) error {
-	switch format {
-	case "json":
+	switch list, isChecked := report.(checked); {
+	case format == "json":
 		return report.json(w)
-	case "junit":
-		return report.checklist().junit(w)
-	case "sarif":
-		return report.checklist().sarif(w)
-	case "github":
-		return report.checklist().annotations(w)
-	case "markdown":
-		return report.checklist().markdown(w)
+	case format == "markdown":
+		return report.markdown(w)
+	case format == "junit" && isChecked:
+		return list.checklist().junit(w)
+	case format == "sarif" && isChecked:
+		return list.checklist().sarif(w)
+	case format == "github" && isChecked:
+		return list.checklist().annotations(w)
 	default:
 		return report.text(w, colour)
 	}
 }
+
+func (findings Findings) markdown(w io.Writer) error { return findings.checklist().markdown(w) }
+
+func (t Tests) markdown(w io.Writer) error { return t.checklist().markdown(w) }

@@ -23,19 +23,51 @@ type File struct {
 
 // A Test changes the Cluster and says what must come of it.
 type Test struct {
-	Name       string                      `json:"name" jsonschema:"Unique in the file."`
-	Matrix     map[string][]Value          `json:"matrix,omitempty" jsonschema:"Runs the test for every combination of these lists. ${{ matrix.NAME }} stands for a list's item."`
-	Files      []string                    `json:"files,omitempty" jsonschema:"Takes the place of the suite's files."`
-	Env        map[string]Text             `json:"env,omitempty" jsonschema:"Values for ${VAR}. They win over the suite's."`
-	Cluster    string                      `json:"cluster,omitempty" jsonschema:"Chooses among several Clusters, as NAME or NAMESPACE/NAME."`
-	MergePatch map[string]Value            `json:"mergePatch,omitempty" jsonschema:"A JSON merge patch for the Cluster, applied before the other settings."`
-	Version    string                      `json:"version,omitempty" jsonschema:"The version of Kubernetes."`
-	Replicas   map[string]Number           `json:"replicas,omitempty" jsonschema:"Replicas by role: controlPlane, machineDeployment/NAME or machinePool/NAME."`
-	Variables  map[string]Value            `json:"variables,omitempty" jsonschema:"Topology variables. null unsets one."`
-	Overrides  map[string]map[string]Value `json:"overrides,omitempty" jsonschema:"Variables by role: controlPlane, machineDeployment/NAME or machinePool/NAME. null unsets one."`
-	Expect     []Expectation               `json:"expect,omitempty" jsonschema:"What the objects must be like."`
-	Snapshot   []string                    `json:"snapshot,omitempty" jsonschema:"Roles whose objects must equal the stored snapshot. \"*\" is all."`
-	Rejected   string                      `json:"rejected,omitempty" jsonschema:"A regular expression. The input must be refused, with a message that matches it."`
+	Name    string             `json:"name" jsonschema:"Unique in the file."`
+	Matrix  map[string][]Value `json:"matrix,omitempty" jsonschema:"Runs the test for every combination of these lists. ${{ matrix.NAME }} stands for a list's item."`
+	Files   []string           `json:"files,omitempty" jsonschema:"Takes the place of the suite's files."`
+	Env     map[string]Text    `json:"env,omitempty" jsonschema:"Values for ${VAR}. They win over the suite's."`
+	Cluster string             `json:"cluster,omitempty" jsonschema:"Chooses among several Clusters, as NAME or NAMESPACE/NAME."`
+	Settings
+	Expect   []Expectation `json:"expect,omitempty" jsonschema:"What the objects must be like."`
+	Snapshot []string      `json:"snapshot,omitempty" jsonschema:"Roles whose objects must equal the stored snapshot. \"*\" is all."`
+	Rejected string        `json:"rejected,omitempty" jsonschema:"A regular expression. The input must be refused, with a message that matches it."`
+	Steps    []Step        `json:"steps,omitempty" jsonschema:"Updates of the running Cluster, one after the other."`
+}
+
+// Settings change a Cluster, in the order of the fields.
+type Settings struct {
+	MergePatch    map[string]Value            `json:"mergePatch,omitempty" jsonschema:"A JSON merge patch for the Cluster, applied before the other settings."`
+	Class         string                      `json:"class,omitempty" jsonschema:"The ClusterClass to use, as NAME or NAMESPACE/NAME. In a step, this is a rebase."`
+	Version       string                      `json:"version,omitempty" jsonschema:"The version of Kubernetes."`
+	RemoveWorkers []string                    `json:"removeWorkers,omitempty" jsonschema:"Roles: machineDeployment/NAME or machinePool/NAME."`
+	AddWorkers    map[string]Worker           `json:"addWorkers,omitempty" jsonschema:"Workers by role: machineDeployment/NAME or machinePool/NAME."`
+	Replicas      map[string]Number           `json:"replicas,omitempty" jsonschema:"Replicas by role: controlPlane, machineDeployment/NAME or machinePool/NAME."`
+	Variables     map[string]Value            `json:"variables,omitempty" jsonschema:"Topology variables. null unsets one."`
+	Overrides     map[string]map[string]Value `json:"overrides,omitempty" jsonschema:"Variables by role: controlPlane, machineDeployment/NAME or machinePool/NAME. null unsets one."`
+}
+
+// A Worker is a MachineDeployment or a MachinePool.
+type Worker struct {
+	Class    string  `json:"class" jsonschema:"The worker class."`
+	Replicas *Number `json:"replicas,omitempty" jsonschema:"Left out, the number is an autoscaler's to choose."`
+}
+
+// A Step updates the running Cluster, or its class, and says what must come of it.
+type Step struct {
+	Name       string          `json:"name,omitempty" jsonschema:"Is put before the step's failures."`
+	ClassFiles []string        `json:"classFiles,omitempty" jsonschema:"Files with the class and all its templates, which are applied over the running ones. Clusters in them play no part."`
+	Env        map[string]Text `json:"env,omitempty" jsonschema:"Values for ${VAR} in classFiles or, without those, in the test's own class and templates."`
+	Settings
+	Outcome
+	Stages   []Outcome `json:"stages,omitempty" jsonschema:"One for each stage of an upgrade: the control plane, then the workers, as many at a time as Cluster API starts."`
+	Rejected string    `json:"rejected,omitempty" jsonschema:"A regular expression. The update must be refused, with a message that matches it."`
+}
+
+// An Outcome is what must come of an update, or of one stage of it.
+type Outcome struct {
+	Rollouts []string      `json:"rollouts,omitempty" jsonschema:"Exactly the roles whose machines are replaced, or may be. [] is none, and a worker's name may be *."`
+	Expect   []Expectation `json:"expect,omitempty" jsonschema:"What the objects must be like."`
 }
 
 // An Expectation has exactly one of the fields that follow Path.

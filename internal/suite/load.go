@@ -23,12 +23,13 @@ type Case struct {
 	// Position is that of the test in its suite.
 	model.Position
 
-	test     Test
-	source   *manifest.Object
-	path     model.Path
-	sources  input.Sources
-	checks   []check
-	rejected *regexp.Regexp
+	test    Test
+	source  *manifest.Object
+	path    model.Path
+	sources input.Sources
+	// creation comes before the updates.
+	creation step
+	updates  []step
 }
 
 // A check is an expectation that is known to be well formed.
@@ -117,7 +118,7 @@ func compile(source *manifest.Object) ([]*Case, error) {
 			if !d.decode(path, variant.content, &c.test) {
 				continue
 			}
-			c.Name, c.sources = c.test.Name+variant.suffix, file.sources(filepath.Dir(source.File.Name), c.test)
+			c.Name, c.sources = c.test.Name+variant.suffix, file.sources(d.near, c.test)
 			if headerIsWhole && len(c.sources.Files) == 0 {
 				d.fail(path, "neither the suite nor the test has files")
 			}
@@ -134,16 +135,18 @@ func compile(source *manifest.Object) ([]*Case, error) {
 	return cases, model.Reject(d.problems...)
 }
 
-func (f File) sources(folder string, test Test) input.Sources {
-	near := func(paths ...string) (resolved []string) {
-		for _, path := range slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == "" }) {
-			if !filepath.IsAbs(path) {
-				path = filepath.Join(folder, path)
-			}
-			resolved = append(resolved, path)
+// near resolves paths that are relative to the suite.
+func (d *decoder) near(paths ...string) (resolved []string) {
+	for _, path := range slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == "" }) {
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(filepath.Dir(d.source.File.Name), path)
 		}
-		return resolved
+		resolved = append(resolved, path)
 	}
+	return resolved
+}
+
+func (f File) sources(near func(...string) []string, test Test) input.Sources {
 	if test.Files != nil {
 		f.Files = test.Files
 	}
@@ -151,42 +154,40 @@ func (f File) sources(folder string, test Test) input.Sources {
 		Files: near(f.Files...), CRDs: near(f.CRDs...), EnvFiles: near(f.EnvFile), Env: map[string]string{},
 		Namespace: f.Namespace, AllowMissingCRDs: f.AllowMissingCRDs,
 	}
-	for _, values := range []map[string]Text{f.Env, test.Env} {
-		for key, value := range values {
-			sources.Env[key] = string(value)
-		}
-	}
+	addValues(sources.Env, f.Env)
+	addValues(sources.Env, test.Env)
 	return sources
+}
+
+func addValues(env map[string]string, values map[string]Text) {
+	for key, value := range values {
+		env[key] = string(value)
+	}
 }
 
 // prepare checks all that can be checked without the class.
 func (d *decoder) prepare(c *Case) {
 	test, path := c.test, c.path
+	c.creation = d.outcome(path, "", Outcome{Expect: test.Expect})
+	c.creation.edits = d.edits(path, test.Settings)
+	for i, source := range test.Steps {
+		c.updates = append(c.updates, d.update(path.Child("steps").Item(i), i+1, source, c.sources))
+	}
 	asserts := len(test.Expect)+len(test.Snapshot) > 0
 	switch {
 	case test.Name == "":
 		d.fail(path, "the test needs a name")
-	case !asserts && test.Rejected == "":
-		d.fail(path, "the test expects nothing; give it expect, snapshot or rejected")
-	case asserts && test.Rejected != "":
-		d.fail(path.Child("rejected"), "what is rejected has no objects, so the test can have no expect or snapshot")
+	case !asserts && test.Rejected == "" && !slices.ContainsFunc(c.updates, step.asserts):
+		d.fail(path, "the test expects nothing; give it expect, snapshot or rejected, or a step that expects something")
+	case test.Rejected != "" && (asserts || len(test.Steps) > 0):
+		d.fail(path.Child("rejected"), "what is rejected has no objects, so the test can have no expect, snapshot or steps")
 	case test.Rejected != "":
-		c.rejected = d.pattern(path.Child("rejected"), test.Rejected)
-	}
-	for field, roles := range map[string][]string{"replicas": slices.Collect(maps.Keys(test.Replicas)), "overrides": slices.Collect(maps.Keys(test.Overrides))} {
-		for _, text := range roles {
-			if role, err := model.ParseRole(text); err != nil || !role.HasMachines() {
-				d.fail(path.Child(field, text), "must be controlPlane, machineDeployment/NAME or machinePool/NAME")
-			}
-		}
+		c.creation.rejected = d.pattern(path.Child("rejected"), test.Rejected)
 	}
 	for i, role := range test.Snapshot {
 		if _, err := model.ParseRole(role); err != nil && role != allRoles {
 			d.fail(path.Child("snapshot").Item(i), err.Error())
 		}
-	}
-	for i, expectation := range test.Expect {
-		c.checks = append(c.checks, d.check(path.Child("expect").Item(i), expectation))
 	}
 }
 

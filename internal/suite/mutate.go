@@ -49,7 +49,7 @@ func (r *Runner) survives(ctx context.Context, mutant goal, results []Result) (b
 		}
 		if looks {
 			likely = append(likely, result)
-		} else if result.observed.reached[mutant] || result.rejected != nil && result.observed.class == mutant.class {
+		} else if result.observed.reached[mutant] || result.expectsRejection() && result.observed.class == mutant.class {
 			others = append(others, result)
 		}
 	}
@@ -64,9 +64,16 @@ func (r *Runner) survives(ctx context.Context, mutant goal, results []Result) (b
 	return true, nil
 }
 
-// without returns a Cluster whose class lacks an operation, and any definition or patch that this leaves empty.
-func without(cluster *input.Cluster, operation operationKey) *input.Cluster {
-	content := cluster.Class.DeepCopy()
+func (c *Case) expectsRejection() bool {
+	return c.creation.rejected != nil || slices.ContainsFunc(c.updates, func(s step) bool { return s.rejected != nil })
+}
+
+// without returns a class that lacks an operation, and any definition or patch that this leaves empty.
+func without(class *input.Class, operation operationKey) *input.Class {
+	if keyOf(class) != operation.class {
+		return class
+	}
+	content := class.DeepCopy()
 	patch, _ := model.Keys("spec", "patches").Find(content.Object, "name", operation.patch)
 	for item := patch.Child("definitions").Item(operation.definition).Child("jsonPatches").Item(operation.index); len(item) > 2; item = item[:len(item)-2] {
 		found, _ := item[:len(item)-2].Lookup(content.Object)
@@ -74,7 +81,7 @@ func without(cluster *input.Cluster, operation operationKey) *input.Cluster {
 		list, _ := holder[item.Last()].([]any)
 		index := item[len(item)-1].Index
 		if index >= len(list) { // Another ${VAR} gives this case's class other operations.
-			return cluster
+			return class
 		}
 		if len(list) > 1 {
 			holder[item.Last()] = slices.Delete(list, index, index+1)
@@ -82,7 +89,7 @@ func without(cluster *input.Cluster, operation operationKey) *input.Cluster {
 		}
 		delete(holder, item.Last())
 	}
-	class, mutant := *cluster.Class, *cluster
-	class.Object, mutant.Class = class.WithContent(content), &class
+	mutant := *class
+	mutant.Object = class.WithContent(content)
 	return &mutant
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"path/filepath"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -19,12 +18,13 @@ func (r *Runner) Scaffold(ctx context.Context, path string, file File) ([]byte, 
 	file.APIVersion, file.Kind = APIVersion, "Suite"
 	for i := range file.Tests {
 		test := &file.Tests[i]
-		c := &Case{Name: test.Name, test: *test, source: manifest.Built(&unstructured.Unstructured{}, path), sources: file.sources(filepath.Dir(path), *test)}
-		rendered, err := r.render(ctx, c, nil)
-		if err != nil {
+		d := &decoder{source: manifest.Built(&unstructured.Unstructured{}, path)}
+		run := &execution{Runner: r, result: Result{Case: &Case{Name: test.Name, sources: file.sources(d.near, *test), creation: step{edits: d.edits(nil, test.Settings)}}}}
+		err := run.create(ctx)
+		if run.close(); err != nil {
 			return nil, err
 		}
-		test.Expect = expectationsFor(rendered)
+		test.Expect = expectationsFor(run.topology, run.input.Secrets)
 	}
 
 	// JSON is YAML, and going through nodes keeps the order of the keys.
@@ -41,17 +41,17 @@ func (r *Runner) Scaffold(ctx context.Context, path string, file File) ([]byte, 
 	return text.Bytes(), err
 }
 
-func expectationsFor(rendered rendering) []Expectation {
+func expectationsFor(topology *model.Topology, secrets manifest.Redactor) []Expectation {
 	var expectations []Expectation
-	for _, object := range rendered.topology.Printable() {
+	for _, object := range topology.Printable() {
 		add := func(path model.Path) {
 			// A value from a Secret stays out of the file, and a key with a generated name has no stable path.
-			if value, found := path.Lookup(object.Object); found && model.Equal(rendered.Secrets.Value(value), value) {
+			if value, found := path.Lookup(object.Object); found && model.Equal(secrets.Value(value), value) {
 				expectations = append(expectations, Expectation{Object: string(object.Role), Path: path.String(), Equals: Value(model.JSON(value))})
 			}
 		}
 		before := len(expectations)
-		for _, field := range rendered.topology.Trace().Of(object.Role).Fields {
+		for _, field := range topology.Trace().Of(object.Role).Fields {
 			if field.Operation != nil {
 				add(field.Path)
 			}

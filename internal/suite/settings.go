@@ -1,86 +1,61 @@
 package suite
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
-	jsonpatch "github.com/evanphx/json-patch/v5"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	"github.com/classcheck/classcheck/internal/input"
 	"github.com/classcheck/classcheck/internal/model"
-	"github.com/classcheck/classcheck/internal/suggest"
 )
 
-// at names a part of the test, in place of a file and line of the Cluster.
-func (c *Case) at(keys ...string) string { return c.source.Locate(c.path.Child(keys...)).String() }
-
-// cluster returns the input's Cluster with the test's settings. A setting that
-// names nothing is a plain error, so that it cannot pass for a rejection.
-func (c *Case) cluster(loaded *input.Input) (*input.Cluster, error) {
-	cluster, err := loaded.SelectOne(c.test.Cluster, "the test's key cluster")
-	if err == nil && c.test.MergePatch != nil {
-		cluster, err = loaded.Changed(cluster, c.at("mergePatch"), c.mergePatch)
+// edits checks the settings of the test or step at path, and puts them in the order in which they take effect.
+// Each is located in the suite, in place of a file and line of the Cluster.
+func (d *decoder) edits(path model.Path, s Settings) (edits []input.Edit) {
+	at := func(keys ...string) string { return d.source.Locate(path.Child(keys...)).String() }
+	if s.MergePatch != nil {
+		edits = append(edits, input.MergePatch(at("mergePatch"), s.MergePatch))
 	}
-	if err == nil && c.test.Version != "" {
-		cluster, err = loaded.Changed(cluster, c.at("version"), func(content *unstructured.Unstructured) (model.Path, error) {
-			return model.Keys("spec", "topology", "version"), unstructured.SetNestedField(content.Object, c.test.Version, "spec", "topology", "version")
-		})
+	if s.Class != "" {
+		edits = append(edits, input.Rebase(at("class"), s.Class))
 	}
-	for _, role := range slices.Sorted(maps.Keys(c.test.Replicas)) {
-		if err == nil {
-			cluster, err = loaded.Changed(cluster, c.at("replicas", role), setReplicas(model.Role(role), c.test.Replicas[role]))
+	if s.Version != "" {
+		edits = append(edits, input.Version(at("version"), s.Version))
+	}
+	for i, role := range s.RemoveWorkers {
+		item := path.Child("removeWorkers").Item(i)
+		edits = append(edits, input.RemoveWorker(d.source.Locate(item).String(), d.role(item, role, model.ParseWorker)))
+	}
+	for _, role := range slices.Sorted(maps.Keys(s.AddWorkers)) {
+		worker := s.AddWorkers[role]
+		if worker.Class == "" {
+			d.fail(path.Child("addWorkers", role), "the worker needs a class")
 		}
+		edits = append(edits, input.AddWorker(at("addWorkers", role), d.role(path.Child("addWorkers", role), role, model.ParseWorker), worker.Class, (*int)(worker.Replicas)))
 	}
-	if err == nil {
-		cluster, err = c.setVariables(cluster, "", c.test.Variables, "variables")
+	for _, role := range slices.Sorted(maps.Keys(s.Replicas)) {
+		edits = append(edits, input.Replicas(at("replicas", role), d.role(path.Child("replicas", role), role, model.ParseOwner), int(s.Replicas[role])))
 	}
-	for _, role := range slices.Sorted(maps.Keys(c.test.Overrides)) {
-		if err == nil {
-			cluster, err = c.setVariables(cluster, model.Role(role), c.test.Overrides[role], "overrides", role)
-		}
+	edits = append(edits, d.variables(path.Child("variables"), "", s.Variables)...)
+	for _, role := range slices.Sorted(maps.Keys(s.Overrides)) {
+		place := path.Child("overrides", role)
+		edits = append(edits, d.variables(place, d.role(place, role, model.ParseOwner), s.Overrides[role])...)
 	}
-	return cluster, err
+	return edits
 }
 
-func (c *Case) mergePatch(content *unstructured.Unstructured) (model.Path, error) {
-	patched, err := jsonpatch.MergePatch([]byte(model.JSON(content.Object)), []byte(model.JSON(c.test.MergePatch)))
+func (d *decoder) role(path model.Path, text string, parse func(string) (model.Role, error)) model.Role {
+	role, err := parse(text)
 	if err != nil {
-		return nil, err
+		d.fail(path, err.Error())
 	}
-	return nil, content.UnmarshalJSON(patched)
+	return role
 }
 
-func setReplicas(role model.Role, replicas Number) func(*unstructured.Unstructured) (model.Path, error) {
-	return func(content *unstructured.Unstructured) (model.Path, error) {
-		path, _ := input.TopologyPath(content, role)
-		if role == model.RoleControlPlane {
-			return path.Child("replicas"), unstructured.SetNestedField(content.Object, int64(replicas), "spec", "topology", "controlPlane", "replicas")
-		}
-		found, _ := path.Lookup(content.Object)
-		worker, isMap := found.(map[string]any)
-		if path == nil || !isMap {
-			return nil, fmt.Errorf("the Cluster has no %s", role)
-		}
-		worker["replicas"] = int64(replicas)
-		return path.Child("replicas"), nil
-	}
-}
-
-func (c *Case) setVariables(cluster *input.Cluster, role model.Role, values map[string]Value, keys ...string) (*input.Cluster, error) {
-	var edits []input.Edit
+func (d *decoder) variables(path model.Path, role model.Role, values map[string]Value) (edits []input.Edit) {
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		edit := input.Edit{Role: role, Name: name, Value: values[name], Unset: string(values[name]) == "null", By: c.at(append(keys, name)...)}
-		list, hasRole := input.VariablesPath(cluster.Unstructured, role)
-		if _, isSet := list.Find(cluster.Object.Object, "name", name); edit.Unset && !isSet && hasRole && cluster.Class != nil {
-			// A matrix may ask for what is already so, but not for a misspelt name.
-			if _, declared := cluster.Class.VariablePath(name); declared {
-				continue
-			}
-			return nil, fmt.Errorf("%s: the class has no variable %q%s", edit.By, name, suggest.Hint(name, cluster.Class.Texts(model.Keys("spec", "variables"), "name")))
-		}
-		edits = append(edits, edit)
+		// A matrix may unset what is not set.
+		variable := input.Variable{Role: role, Name: name, Value: values[name], Unset: string(values[name]) == "null", MayBeUnset: true}
+		edits = append(edits, variable.By(d.source.Locate(path.Child(name)).String()))
 	}
-	return cluster.Edited(edits...)
+	return edits
 }

@@ -58,7 +58,7 @@ func (j *judge) snapshot(update bool) {
 			return
 		}
 		for _, object := range objects {
-			got[string(object.Role)] = j.Secrets.Value(object.Object)
+			got[string(object.Role)] = j.secrets.Value(object.Object)
 			j.result.observed.look(j.topology.Trace().Of(object.Role), nil)
 		}
 	}
@@ -93,7 +93,7 @@ func (j *judge) compareSnapshot(stored *manifest.Object, got map[string]any) {
 		case got[role] == nil:
 			j.fail(stored.Locate(place), "%s: the object is only in the snapshot", role)
 		default:
-			for _, failure := range expect.Report(expect.Match{}, expect.Compare(nil, want[role], got[role]), j.Secrets.Value) {
+			for _, failure := range expect.Report(expect.Match{}, expect.Compare(nil, want[role], got[role]), j.secrets.Value) {
 				j.failOn(stored.Locate(place.Join(failure.Field)), model.Role(role), failure)
 			}
 		}

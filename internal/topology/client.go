@@ -40,7 +40,8 @@ type view struct {
 
 func newSoleClient(config *rest.Config, mapper meta.RESTMapper) (*soleClient, error) {
 	config.WarningHandlerWithContext = warningsToPass{}
-	config.QPS = -1
+	// The agent names the field manager of the controllers' writes, which must differ from the user's.
+	config.QPS, config.UserAgent = -1, "manager"
 	direct, err := client.New(config, client.Options{Scheme: Scheme(), Mapper: mapper})
 	return &soleClient{Client: direct}, err
 }
@@ -114,6 +115,9 @@ func (c *soleClient) write(ctx context.Context, object client.Object, isStatus b
 	if err != nil {
 		return err
 	}
+	if passFrom(ctx).rehearsing() {
+		return nil
+	}
 	key := objectKey{kind.GroupKind(), client.ObjectKeyFromObject(object)}
 	err = request()
 	c.mu.Lock()
@@ -143,6 +147,9 @@ func (c *soleClient) Patch(ctx context.Context, object client.Object, patch clie
 
 // Apply is how the topology controller writes every object but the Cluster.
 func (c *soleClient) Apply(ctx context.Context, configuration runtime.ApplyConfiguration, options ...client.ApplyOption) error {
+	if passFrom(ctx).rehearsing() {
+		options = append(slices.Clip(options), client.DryRunAll)
+	}
 	request := func() error { return c.Client.Apply(ctx, configuration, options...) }
 	content, ok := configuration.(runtime.Unstructured)
 	if !ok {

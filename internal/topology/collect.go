@@ -107,7 +107,7 @@ func (c *collector) results(ctx context.Context) []trace.Result {
 		}
 		kind, name := clonedFrom(object.Unstructured)
 		if c.err == nil && name != "" && len(c.session.Stored.Spec.Patches) == 0 {
-			key := client.ObjectKey{Namespace: c.session.class.GetNamespace(), Name: name}
+			key := client.ObjectKey{Namespace: c.session.Class.GetNamespace(), Name: name}
 			result.Template, c.err = c.session.get(ctx, kind.WithVersion(result.Written.GroupVersionKind().Version), key)
 		}
 		results = append(results, result)

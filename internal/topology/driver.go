@@ -37,7 +37,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
 	"github.com/classcheck/classcheck/internal/backend"
-	"github.com/classcheck/classcheck/internal/crd"
+	"github.com/classcheck/classcheck/internal/input"
 	"github.com/classcheck/classcheck/internal/topology/install"
 )
 
@@ -60,6 +60,8 @@ func Base() backend.Base {
 type Driver struct {
 	server   backend.Server
 	client   *soleClient
+	crds     input.CRDSet // the providers'
+	mapper   *meta.DefaultRESTMapper
 	versions map[schema.GroupKind]string // the storage version of each kind
 	classes  *clusterclass.Reconciler
 	clusters *topologycluster.Reconciler
@@ -67,17 +69,17 @@ type Driver struct {
 }
 
 // Start starts a server with the providers' CRDs, and connects Cluster API to it.
-func Start(ctx context.Context, servers backend.Backend, providerCRDs []*crd.CRD) (*Driver, error) {
+func Start(ctx context.Context, servers backend.Backend, providerCRDs input.CRDSet) (*Driver, error) {
 	setGlobals()
 	lifetime, cancel := context.WithCancel(logr.NewContext(context.WithoutCancel(ctx), logr.Discard()))
-	d := &Driver{versions: map[schema.GroupKind]string{}, cancel: cancel}
+	d := &Driver{crds: providerCRDs, mapper: meta.NewDefaultRESTMapper(nil), versions: map[schema.GroupKind]string{}, cancel: cancel}
 	mux := http.NewServeMux()
 	var err error
-	if d.server, err = servers.Start(ctx, providerCRDs, d.webhookHandler(lifetime, mux)); err != nil {
+	if d.server, err = servers.Start(ctx, providerCRDs.List(), d.webhookHandler(lifetime, mux)); err != nil {
 		cancel()
 		return nil, err
 	}
-	if err := d.connect(lifetime, slices.Concat(install.CRDs(), providerCRDs), mux); err != nil {
+	if err := d.connect(lifetime, mux); err != nil {
 		d.Stop()
 		return nil, fmt.Errorf("setting up Cluster API: %w", err)
 	}
@@ -85,16 +87,19 @@ func Start(ctx context.Context, servers backend.Backend, providerCRDs []*crd.CRD
 }
 
 // connect sets up a manager that is never started: it only wires the reconcilers and webhooks.
-func (d *Driver) connect(lifetime context.Context, crds []*crd.CRD, mux *http.ServeMux) error {
-	mapper := d.mapKinds(crds)
+func (d *Driver) connect(lifetime context.Context, mux *http.ServeMux) error {
+	d.mapper.Add(corev1.SchemeGroupVersion.WithKind("Namespace"), meta.RESTScopeRoot)
+	d.mapper.Add(corev1.SchemeGroupVersion.WithKind("Secret"), meta.RESTScopeNamespace)
+	d.mapper.Add(apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition"), meta.RESTScopeRoot)
+	d.mapKinds(slices.Concat(install.CRDs(), d.crds.List()))
 	var err error
-	if d.client, err = newSoleClient(d.server.Config(), mapper); err != nil {
+	if d.client, err = newSoleClient(d.server.Config(), d.mapper); err != nil {
 		return err
 	}
 	mgr, err := manager.New(d.server.Config(), manager.Options{
 		Scheme:         Scheme(),
 		Logger:         logr.Discard(),
-		MapperProvider: func(*rest.Config, *http.Client) (meta.RESTMapper, error) { return mapper, nil },
+		MapperProvider: func(*rest.Config, *http.Client) (meta.RESTMapper, error) { return d.mapper, nil },
 		Metrics:        metricsserver.Options{BindAddress: "0"},
 		Controller:     config.Controller{SkipNameValidation: new(true)},
 		WebhookServer:  webhook.NewServer(webhook.Options{WebhookMux: mux}),
@@ -116,25 +121,6 @@ func (d *Driver) connect(lifetime context.Context, crds []*crd.CRD, mux *http.Se
 		RuntimeClient: noExtensions{},
 	}
 	return d.clusters.SetupWithManager(lifetime, quietManager{mgr}, controller.Options{})
-}
-
-// mapKinds saves asking the server what it serves.
-func (d *Driver) mapKinds(crds []*crd.CRD) meta.RESTMapper {
-	mapper := meta.NewDefaultRESTMapper(nil)
-	mapper.Add(corev1.SchemeGroupVersion.WithKind("Namespace"), meta.RESTScopeRoot)
-	mapper.Add(corev1.SchemeGroupVersion.WithKind("Secret"), meta.RESTScopeNamespace)
-	mapper.Add(apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition"), meta.RESTScopeRoot)
-	for _, definition := range crds {
-		names := definition.Spec.Names
-		for _, version := range definition.Spec.Versions {
-			group := schema.GroupVersion{Group: definition.Spec.Group, Version: version.Name}
-			mapper.AddSpecific(group.WithKind(names.Kind), group.WithResource(names.Plural), group.WithResource(names.Singular), meta.RESTScopeNamespace)
-			if version.Storage {
-				d.versions[group.WithKind(names.Kind).GroupKind()] = version.Name
-			}
-		}
-	}
-	return mapper
 }
 
 // quietManager records no events.

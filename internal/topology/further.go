@@ -28,11 +28,11 @@ import (
 
 // furtherClassProblems says nothing if more than patches were refused, since the rest might follow from that.
 func (s *Session) furtherClassProblems(ctx context.Context, known []model.Problem) []model.Problem {
-	class, err := asHub(ctx, s.class.Object, coreconversion.ConvertClusterClassV1Beta1ToHub)
+	class, err := asHub(ctx, s.Class.Object, coreconversion.ConvertClusterClassV1Beta1ToHub)
 	if err != nil || slices.ContainsFunc(known, func(problem model.Problem) bool { return problem.Patch == "" }) {
 		return nil
 	}
-	return s.newProblems(s.class.Object, known, func() error {
+	return s.newProblems(s.Class.Object, known, func() error {
 		_, err := (&coreadmission.ClusterClass{Client: s.driver.client}).ValidateCreate(ctx, class)
 		return err
 	})
@@ -60,9 +60,9 @@ func (s *Session) furtherClusterProblems(ctx context.Context, source *input.Clus
 
 // classAsIfReconciled is nil if the class's own variables or workers are in doubt.
 func (s *Session) classAsIfReconciled(ctx context.Context) *clusterv1.ClusterClass {
-	class, err := asHub(ctx, s.class.Object, coreconversion.ConvertClusterClassV1Beta1ToHub)
+	class, err := asHub(ctx, s.Class.Object, coreconversion.ConvertClusterClassV1Beta1ToHub)
 	if err != nil || s.Stored == nil && slices.ContainsFunc(s.problems, func(problem model.Problem) bool {
-		return problem.Object == s.class.Title() && problem.Patch == "" && problem.Stage == model.StageAdmit
+		return problem.Object == s.Class.Title() && problem.Patch == "" && problem.Stage == model.StageAdmit
 	}) {
 		return nil
 	}
@@ -95,7 +95,7 @@ func (s *Session) newProblems(object *manifest.Object, known []model.Problem, ch
 	if !refused {
 		return nil
 	}
-	return slices.DeleteFunc(diagnose.Refused(object, s.class, status), func(problem model.Problem) bool {
+	return slices.DeleteFunc(diagnose.Refused(object, s.Class, status), func(problem model.Problem) bool {
 		return slices.ContainsFunc(known, func(other model.Problem) bool { return other.Patch == problem.Patch && other.Field == problem.Field })
 	})
 }

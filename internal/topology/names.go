@@ -1,9 +1,7 @@
 package topology
 
 import (
-	"cmp"
 	"crypto/sha256"
-	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -30,13 +28,7 @@ func stableNames(cluster *input.Cluster, objects []model.Object) *strings.Replac
 			pairs = append(pairs, [2]string{object.GetName(), stableName(cluster, object)})
 		}
 	}
-	// Longest first, since a name without a random part may begin another.
-	slices.SortFunc(pairs, func(a, b [2]string) int { return cmp.Or(len(b[0])-len(a[0]), cmp.Compare(a[0], b[0])) })
-	var flat []string
-	for _, pair := range pairs {
-		flat = append(flat, pair[0], pair[1])
-	}
-	return strings.NewReplacer(flat...)
+	return model.NewReplacer(pairs)
 }
 
 func stableName(cluster *input.Cluster, object model.Object) string {

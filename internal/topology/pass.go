@@ -15,14 +15,12 @@ import (
 
 // A pass collects what happens during one call of a reconciler, or one request.
 type pass struct {
-	// carryOn hides refusals from the reconciler, so that one pass finds them all.
-	carryOn bool
-
 	recording trace.Recording
 	writes    []objectKey
-	sent      []*unstructured.Unstructured
-	refusals  []refusal
-	warnings  []string
+	// sent has all that the controller applied, dry runs too, and stored has what the server kept of it.
+	sent, stored []*unstructured.Unstructured
+	refusals     []refusal
+	warnings     []string
 	// broken is a failure of the server, for which the input is not to blame.
 	broken error
 }
@@ -56,20 +54,21 @@ func (p *pass) failed(err error) error {
 }
 
 // applied keeps the server's own words, which the reconciler strips of the cause.
+// It hides a refusal from the reconciler, so that one pass finds them all.
 func (p *pass) applied(sent *unstructured.Unstructured, dryRun bool, err error) error {
-	status, refused := refusalIn(err)
-	if refused {
-		p.refusals = append(p.refusals, refusal{sent, status})
-	}
-	if dryRun {
-		return err
-	}
 	p.sent = append(p.sent, sent)
-	if refused && p.carryOn {
+	if status, refused := refusalIn(err); refused {
+		p.refusals = append(p.refusals, refusal{sent, status})
 		return nil
+	}
+	if err == nil && !dryRun {
+		p.stored = append(p.stored, sent)
 	}
 	return err
 }
+
+// rehearsing is true once a real controller would have stopped. What follows must change nothing.
+func (p *pass) rehearsing() bool { return len(p.refusals) > 0 }
 
 // refusalIn tells the server's verdict on a request from its failure to reach one. A
 // wrong field in a server-side apply is an "internal error", so codes do not tell.

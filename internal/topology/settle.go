@@ -2,13 +2,14 @@ package topology
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
 
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-	"sigs.k8s.io/cluster-api/util/annotations"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	utilerrors "k8s.io/apimachinery/pkg/util/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -22,75 +23,52 @@ import (
 // a patch reads a generated name.
 const maxPasses = 8
 
-func (s *Session) settleClass(ctx context.Context) error {
-	key := client.ObjectKeyFromObject(s.class)
-	var cause error
-	for range maxPasses {
-		var p pass
-		if _, cause = s.driver.classes.Reconcile(p.into(ctx), reconcile.Request{NamespacedName: key}); p.broken != nil {
-			return fmt.Errorf("reconciling %s: %w", s.class.Title(), p.broken)
-		}
-		if cause != nil || len(p.writes) == 0 {
-			break
-		}
-	}
-	class := &clusterv1.ClusterClass{}
-	if err := s.driver.client.Get(ctx, key, class); err != nil {
-		return client.IgnoreNotFound(err)
-	}
-	s.Stored = class
-	switch {
-	case cause != nil:
-		return model.Reject(s.class.Problem(model.StageReconcile, nil, cause.Error()))
-	case annotations.HasPaused(class):
-		return model.Reject(s.class.Problem(model.StageReconcile, pausedAnnotation, pausedMessage))
-	default:
-		return nil
-	}
-}
-
-var pausedAnnotation = model.Keys("metadata", "annotations", clusterv1.PausedAnnotation)
-
 const pausedMessage = "Cluster API does nothing while this is set"
 
-// settle reconciles until a pass writes nothing. It stops at the first pass that
-// fails, since the next would hide the cause behind "creation deferred".
-func (s *Session) settle(ctx context.Context, cluster *input.Cluster, creating bool) (*model.Topology, error) {
+// settle reconciles until a pass writes nothing, or until one begins an upgrade, for which Cluster API
+// then waits. It stops at the first pass that fails, since the next would hide the cause behind "creation deferred".
+func (s *Session) settle(ctx context.Context, cluster *input.Cluster) (_ *model.Topology, waits bool, _ error) {
 	if err := model.Reject(obstacles(cluster)...); err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	var previous *model.Topology
 	for number := 1; ; number++ {
-		p := &pass{carryOn: creating && number == 1, recording: trace.Recording{OnPatch: s.OnPatch}}
+		p := &pass{recording: trace.Recording{OnPatch: s.OnPatch}}
 		_, err := s.driver.clusters.Reconcile(p.into(ctx), reconcile.Request{NamespacedName: client.ObjectKeyFromObject(cluster)})
-		for _, sent := range p.sent {
+		for _, sent := range p.stored {
+			if old := s.sent[keyOf(sent)]; old != nil && s.roleOf(sent).HasMachines() && model.VersionOf(old) != model.VersionOf(sent) {
+				waits = true
+			}
 			s.sent[keyOf(sent)] = sent
 		}
 		switch {
 		case p.broken != nil:
-			return nil, fmt.Errorf("reconciling %s: %w", cluster.Title(), p.broken)
+			return nil, false, fmt.Errorf("reconciling %s: %w", cluster.Title(), p.broken)
 		case err != nil || len(p.refusals) > 0:
-			return s.explainFailure(cluster, p, err)
-		case len(p.writes) > 0 && number < maxPasses-1:
+			topology, err := s.explainFailure(ctx, cluster, p, err)
+			return topology, false, err
+		case len(p.writes) > 0 && number < maxPasses-1 && !waits:
 			continue
 		}
 		topology, err := s.collect(ctx, cluster, &p.recording)
 		switch {
-		case err != nil:
-			return nil, err
+		case err != nil || waits:
+			return topology, waits, err
 		case len(p.writes) == 0:
-			return topology, model.Reject(missingWorkers(cluster, topology)...)
+			return topology, false, model.Reject(missingWorkers(cluster, topology)...)
 		case number == maxPasses:
-			return topology, model.Reject(unsettled(cluster, previous, topology)...)
+			return topology, false, model.Reject(unsettled(cluster, previous, topology)...)
 		}
 		previous = topology
 	}
 }
 
 // explainFailure returns a topology that has only a trace.
-func (s *Session) explainFailure(cluster *input.Cluster, p *pass, cause error) (*model.Topology, error) {
+func (s *Session) explainFailure(ctx context.Context, cluster *input.Cluster, p *pass, cause error) (*model.Topology, error) {
 	evidence := trace.Evidence{Cluster: cluster, Class: s.Stored, Recording: &p.recording}
 	var generated []model.Object
+	// An update is tried in a dry run first, so one object may be refused twice.
+	p.refusals = slices.CompactFunc(p.refusals, func(a, b refusal) bool { return s.roleOf(a.sent) == s.roleOf(b.sent) })
 	for _, refusal := range p.refusals {
 		evidence.Results = append(evidence.Results, trace.Result{Role: s.roleOf(refusal.sent), Sent: refusal.sent})
 	}
@@ -110,12 +88,30 @@ func (s *Session) explainFailure(cluster *input.Cluster, p *pass, cause error) (
 		problems = diagnose.FailedPatches(cluster, topology.Trace())
 	}
 	if len(problems) == 0 {
-		problems = append(problems, cluster.Problem(model.StageReconcile, nil, cause.Error()))
+		problems = s.explainError(ctx, cluster, cause)
 	}
 	for i := range problems {
 		problems[i].Message = topology.StableNames.Replace(problems[i].Message)
 	}
 	return topology, model.Reject(problems...)
+}
+
+// explainError places the reconciler's own check of the variables, which fails when a class has changed under a Cluster.
+func (s *Session) explainError(ctx context.Context, cluster *input.Cluster, cause error) []model.Problem {
+	first := cause
+	if several, ok := errors.AsType[utilerrors.Aggregate](cause); ok {
+		first = several.Errors()[0]
+	}
+	stored, err := s.changedAsStored(ctx, cluster, input.Change{})
+	status, _ := refusalIn(first)
+	if err != nil || !apierrors.IsInvalid(first) || status.Details == nil || status.Details.Kind != cluster.GetKind() {
+		return []model.Problem{cluster.Problem(model.StageReconcile, nil, cause.Error())}
+	}
+	problems := diagnose.Refused(stored.Object, s.Class, status)
+	for i := range problems {
+		problems[i].Stage = model.StageReconcile
+	}
+	return diagnose.StoredValues(problems, cluster.Variables(), stored.Variables())
 }
 
 // missingWorkers finds workers that have no object, although the reconciler has nothing left to do.
@@ -168,10 +164,8 @@ func unsettled(cluster *input.Cluster, before, after *model.Topology) []model.Pr
 // each other, with a result that depends on their order in a map.
 func obstacles(cluster *input.Cluster) []model.Problem {
 	var problems []model.Problem
-	for _, path := range []model.Path{model.Keys("spec", "paused"), pausedAnnotation} {
-		if value, set := path.Lookup(cluster.Object.Object); set && value != false {
-			problems = append(problems, cluster.Problem(model.StageReconcile, path, pausedMessage))
-		}
+	for _, path := range cluster.Pauses() {
+		problems = append(problems, cluster.Problem(model.StageReconcile, path, pausedMessage))
 	}
 	for _, collision := range cluster.NameCollisions() {
 		problems = append(problems, diagnose.At(cluster.Class.Object, model.StageSettle, collision.Template, fmt.Sprintf(

@@ -29,7 +29,7 @@ import (
 func registerWebhooks(mgr manager.Manager, c client.Client) error {
 	for _, hook := range []interface{ SetupWebhookWithManager(manager.Manager) error }{
 		&coreadmission.ClusterClass{Client: c},
-		&coreadmission.Cluster{Client: impatientReader{c}},
+		&coreadmission.Cluster{Client: impatientReader{c}, ClusterCacheReader: noNodes{}},
 		&coreadmission.Machine{},
 		&coreadmission.MachineSet{},
 		&coreadmission.MachineDeployment{},
@@ -47,6 +47,12 @@ func registerWebhooks(mgr manager.Manager, c client.Client) error {
 	}
 	return nil
 }
+
+// noNodes stands for the workload cluster, which the Cluster webhook asks for before an upgrade.
+// It would read only the Nodes that a pool's status lists, and no pool has any.
+type noNodes struct{ client.Reader }
+
+func (n noNodes) GetReader(context.Context, client.ObjectKey) (client.Reader, error) { return n, nil }
 
 // A webhookCall travels in the context of one request to a webhook.
 type webhookCall struct {

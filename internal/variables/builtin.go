@@ -67,7 +67,11 @@ func Fields(structType reflect.Type) map[string]reflect.Type {
 	fields := map[string]reflect.Type{}
 	for field := range structType.Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		fields[name] = field.Type
+		if field.Anonymous && name == "" {
+			maps.Copy(fields, Fields(field.Type))
+		} else {
+			fields[name] = field.Type
+		}
 	}
 	return fields
 }

@@ -239,12 +239,12 @@ func withValues(cluster *input.Cluster, wanted values) *input.Cluster {
 	given := cluster.Variables()
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if _, stays := wanted[name]; !stays {
-			edits = append(edits, input.Edit{Name: name, Unset: true})
+			edits = append(edits, input.Variable{Name: name, Unset: true}.By(""))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(wanted)) {
 		if !model.Equal(wanted[name], given[name]) {
-			edits = append(edits, input.Edit{Name: name, Value: wanted[name], By: cluster.Class.File.Name})
+			edits = append(edits, input.Variable{Name: name, Value: wanted[name]}.By(cluster.Class.File.Name))
 		}
 	}
 	edited, err := cluster.Edited(edits...)

@@ -208,8 +208,8 @@ func namesIn(template string) []gotemplate.Name {
 func (e Evidence) reads(s *subject, names []gotemplate.Name) []model.Read {
 	reads := make([]model.Read, len(names))
 	for i, name := range names {
-		reads[i] = model.Read{Name: name.String(), Source: model.Unset}
 		path, value, set := within(s.Variables[name[0]], name[1:])
+		reads[i] = model.Read{Name: name.String(), Path: model.Keys(name[0]).Join(path), Source: model.Unset}
 		if _, given := s.Variables[name[0]]; !given || !set {
 			continue
 		}

@@ -75,7 +75,22 @@ func (e Evidence) clusterAuthor(s *subject, path model.Path) model.Write {
 			return model.Write{Position: at, Source: model.SourceDefault}
 		}
 	}
-	return model.Write{Position: e.Cluster.Locate(path), Source: model.SourceTopology}
+	return model.Write{Position: e.Cluster.Locate(e.inSource(s, path)), Source: model.SourceTopology}
+}
+
+// inSource goes by the names of items, since a stored Cluster has more variables than its source, in another order.
+func (e Evidence) inSource(cluster *subject, path model.Path) (found model.Path) {
+	for i, step := range path {
+		name := path[:i+1].Child("name").Text(cluster.Written.Object)
+		if !step.InList || name == "" {
+			found = append(found, step)
+		} else if item, has := found.Find(e.Cluster.Object.Object, "name", name); has {
+			found = item
+		} else {
+			break
+		}
+	}
+	return found
 }
 
 // roleAt returns whose variables a list in the Cluster holds.

@@ -1,0 +1,157 @@
+package diff
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"github.com/classcheck/classcheck/internal/input"
+	"github.com/classcheck/classcheck/internal/manifest"
+	"github.com/classcheck/classcheck/internal/model"
+)
+
+// An Action is what the controller did to an object.
+type Action string
+
+// The actions. A replaced object has a successor with another name.
+const (
+	Created  Action = "created"
+	Updated  Action = "updated"
+	Replaced Action = "replaced"
+	Deleted  Action = "deleted"
+)
+
+// A Change is to one object. Only one that is updated or replaced has Fields.
+type Change struct {
+	Role   model.Role
+	Kind   string
+	Action Action
+	Fields []Field
+	// Machines is the number that go with a worker that is deleted.
+	Machines int
+}
+
+// describe fills in the changes and rollouts. before has no objects if the Cluster is new.
+func (o *Outcome) describe(before, after *model.Topology, secrets manifest.Redactor) {
+	names := o.commonNames(before, after)
+	for _, object := range after.Objects {
+		change := Change{Role: object.Role, Kind: object.GetKind(), Action: Created}
+		for _, old := range before.Select(object.Role) {
+			for _, found := range differences(comparable(old, names), comparable(object, names)) {
+				field := newField(found, secrets)
+				field.Cause = causeOf(found, before.Trace().Of(object.Role), after.Trace().Of(object.Role))
+				change.Fields = append(change.Fields, field)
+			}
+			if change.Action = Updated; old.GetUID() != object.GetUID() {
+				change.Action = Replaced
+			}
+		}
+		if change.Action != Updated || len(change.Fields) > 0 {
+			o.Changes = append(o.Changes, change)
+		}
+	}
+	for _, old := range before.Objects {
+		if len(after.Select(old.Role)) == 0 {
+			change := Change{Role: old.Role, Kind: old.GetKind(), Action: Deleted}
+			if old.Role.HasMachines() {
+				change.Machines = input.Machines(before, old.Role)
+			}
+			o.Changes = append(o.Changes, change)
+		}
+	}
+	if after.Update == nil {
+		return
+	}
+	o.Rollouts = after.Update.Rollouts
+	for _, stage := range after.Update.Stages {
+		if rollouts := stage.Update.Rollouts; len(rollouts) > 0 && len(after.Update.Stages) > 1 {
+			o.Stages = append(o.Stages, Stage{Roles: stage.Update.Roles(), Version: model.VersionOf(stage.Select(rollouts[0].Role)[0].Unstructured)})
+		}
+	}
+}
+
+// commonNames gives an object and its successor the same name, which is the same in every run.
+func (o *Outcome) commonNames(before, after *model.Topology) *strings.Replacer {
+	var pairs [][2]string
+	stable := map[model.Role]string{}
+	for _, topology := range []*model.Topology{before, after} {
+		for _, object := range topology.Objects {
+			name := object.GetName()
+			if object.Role == model.RoleCluster {
+				name = string(object.GetUID())
+			}
+			if stable[object.Role] == "" {
+				stable[object.Role] = topology.StableNames.Replace(name)
+				o.generated = append(o.generated, stable[object.Role], string(object.Role))
+			}
+			pairs = append(pairs, [2]string{name, stable[object.Role]})
+		}
+	}
+	return model.NewReplacer(pairs)
+}
+
+// comparable leaves out the record that the controller keeps of an upgrade.
+func comparable(object model.Object, names *strings.Replacer) any {
+	declared := object.DeepCopy()
+	unstructured.RemoveNestedField(declared.Object, "metadata", "annotations", clusterv1.ClusterTopologyUpgradeStepAnnotation)
+	return model.ReplaceText(model.Declared(declared).Object, names.Replace)
+}
+
+// A Cause is who wrote a field's new value or, if it is gone, who wrote the old one.
+type Cause struct {
+	model.Position
+	Source model.Source
+	Patch  string
+	// Ceased is set if the patch wrote the old value, and does not write the new one.
+	Ceased bool
+	// Variables are those that the patch reads and that have changed.
+	Variables []string
+}
+
+func causeOf(found difference, before, after *model.ObjectTrace) Cause {
+	var writer *model.Operation
+	if found.after.present {
+		writer = after.LastPatch(found.after.path)
+	} else if remover := after.LastTouch(found.before.path); remover != nil && remover.Op == "remove" {
+		writer = remover
+	}
+	var former *model.Operation
+	if found.before.present {
+		former = before.LastPatch(found.before.path)
+	}
+	if operation := cmp.Or(writer, former); operation != nil {
+		return Cause{
+			Position: operation.Position, Source: model.SourcePatch, Patch: operation.Patch, Ceased: writer == nil,
+			Variables: changedReads(operation, before, after),
+		}
+	}
+	object, path := after, found.after.path
+	if !found.after.present {
+		object, path = before, found.before.path
+	}
+	if fields := object.Below(path); len(fields) > 0 {
+		return Cause{Position: fields[0].Position, Source: fields[0].Source}
+	}
+	return Cause{Source: model.SourceTopology}
+}
+
+// changedReads looks at the operation and at its patch's enabledIf.
+func changedReads(operation *model.Operation, before, after *model.ObjectTrace) (names []string) {
+	reads := slices.Clone(operation.Reads)
+	for _, run := range slices.Concat(before.Runs, after.Runs) {
+		if run.Patch == operation.Patch {
+			reads = append(reads, run.Reads...)
+		}
+	}
+	for _, read := range reads {
+		old, _ := read.Path.Lookup(before.Variables)
+		current, _ := read.Path.Lookup(after.Variables)
+		if !model.Equal(old, current) && !slices.Contains(names, read.Name) {
+			names = append(names, read.Name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,116 @@
+package input
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/classcheck/classcheck/internal/manifest"
+	"github.com/classcheck/classcheck/internal/model"
+)
+
+// LoadOver returns what a management cluster holds before and after next is applied over
+// base. As with kubectl apply, what only base has stays. Both have next's CRDs where the
+// two differ, and after has the notices and Secrets of both. The error is as that of Load.
+func LoadOver(base, next Sources) (before, after *Input, err error) {
+	after, newer, err := read(next)
+	if err != nil {
+		return nil, after, err
+	}
+	before, older, err := read(base)
+	after.Notices, after.Secrets = append(after.Notices, before.Notices...), after.Secrets.And(before.Secrets)
+	if rejection, rejected := errors.AsType[*model.Rejection](err); rejected {
+		err = model.Lack(rejection.Problems...) // The change is not to blame.
+	}
+	if err != nil {
+		return nil, after, err
+	}
+	before.Secrets = after.Secrets
+
+	catalog := newCatalog(older.crds, next.AllowMissingCRDs)
+	maps.Copy(catalog.sources, newCatalog(newer.crds, false).sources)
+	newer.followNamespacesOf(older)
+	own := slices.Clone(newer.objects)
+	inherited := newer.inherit(older.objects)
+	older.inherit(runningAlready(own, older))
+
+	before.sort(older, catalog)
+	after.sort(newer, catalog)
+	after.Notices = slices.Concat(after.Notices, newer.notApplied(own), after.leftOut(inherited, own))
+	for _, cluster := range slices.Concat(before.Clusters, after.Clusters) {
+		cluster.resume()
+	}
+	for _, cluster := range before.Clusters {
+		cluster.forgetStoredDefaults(after.Cluster(cluster.FullName()))
+	}
+	return before, after, nil
+}
+
+// followNamespacesOf lets an object that names no namespace stand for its namesakes in the
+// older pile, as it does when a file is applied to where a dump came from.
+func (p *pile) followNamespacesOf(older *pile) {
+	for _, object := range slices.Clone(p.objects) {
+		if object.GetNamespace() != "" || p.namespace != "" || older.byKey[p.keyOf(object)] != nil {
+			continue
+		}
+		var copies []*manifest.Object
+		for _, namesake := range older.ofKind(object.GroupVersionKind().GroupKind()) {
+			if namesake.GetName() == object.GetName() {
+				copies = append(copies, inNamespace(object, namesake.GetNamespace()))
+			}
+		}
+		if p.inherit(copies); len(copies) > 0 {
+			delete(p.byKey, p.keyOf(object))
+			p.objects = slices.DeleteFunc(p.objects, func(other *manifest.Object) bool { return other == object })
+		}
+	}
+}
+
+// inherit adds the objects for which the pile has none, and returns them.
+func (p *pile) inherit(objects []*manifest.Object) (added []*manifest.Object) {
+	for _, object := range objects {
+		if at := p.keyOf(object); p.byKey[at] == nil {
+			p.byKey[at], p.objects, added = object, append(p.objects, object), append(added, object)
+		}
+	}
+	return added
+}
+
+// runningAlready picks the new input's Clusters that the change does not create: those
+// from a dump and, if the base has only classes, all.
+func runningAlready(objects []*manifest.Object, older *pile) (running []*manifest.Object) {
+	baseHasClusters := len(older.ofKind(clusterKind)) > 0
+	for _, object := range objects {
+		if object.GroupVersionKind().GroupKind() != clusterKind {
+			continue
+		}
+		cluster := newCluster(inNamespace(object, older.namespaceOf(object)))
+		if cluster.Dumped || !baseHasClusters && older.find(cluster.classKey()) != nil {
+			running = append(running, object)
+		}
+	}
+	return running
+}
+
+// leftOut tells of what the change relies on although the new input has dropped it.
+func (in *Input) leftOut(inherited, own []*manifest.Object) (notices []model.Notice) {
+	const stays = "%s is only in the base; it stays, since applying deletes nothing"
+	isOld := map[*manifest.File]bool{}
+	for _, object := range inherited {
+		isOld[object.File] = true
+	}
+	hasClusters := slices.ContainsFunc(own, func(object *manifest.Object) bool { return object.GetKind() == clusterKind.Kind })
+	for _, cluster := range in.Clusters {
+		if isOld[cluster.File] && hasClusters && !cluster.Dumped {
+			notices = append(notices, model.Notef(cluster.Position(), stays, cluster.Title()))
+		}
+	}
+	for _, class := range in.Classes {
+		for _, template := range class.Templates {
+			if isOld[template.File] && !isOld[class.File] {
+				notices = append(notices, model.Warningf(template.Position(), stays+", and %s still needs it", template.Title(), class.Title()))
+			}
+		}
+	}
+	return notices
+}

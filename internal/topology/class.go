@@ -1,0 +1,118 @@
+package topology
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/cluster-api/util/annotations"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/classcheck/classcheck/internal/diagnose"
+	"github.com/classcheck/classcheck/internal/input"
+	"github.com/classcheck/classcheck/internal/manifest"
+	"github.com/classcheck/classcheck/internal/model"
+)
+
+// Install creates a class and its templates, or updates those that are there, and
+// reconciles the class. Clusters that are created afterwards must be of this class.
+func (s *Session) Install(ctx context.Context, class *input.Class) error {
+	defer s.driver.client.remember()()
+	return s.install(ctx, class)
+}
+
+func (s *Session) install(ctx context.Context, class *input.Class) error {
+	if len(class.Lacks) > 0 {
+		return model.Lack(slices.Concat(class.Lacks, class.Problems)...)
+	}
+	if err := s.driver.serve(ctx, class.CRDs); err != nil {
+		return err
+	}
+	s.Class, s.Stored = class, nil
+	problems := slices.Clone(class.Problems)
+	for _, object := range append(slices.Clone(class.Templates), class.Object) {
+		found, err := s.put(ctx, object)
+		if err != nil {
+			return err
+		}
+		if problems = append(problems, found...); object == class.Object && len(found) > 0 {
+			problems = append(problems, s.furtherClassProblems(ctx, found)...)
+		}
+	}
+	err := s.settleClass(ctx)
+	if rejection, ok := errors.AsType[*model.Rejection](err); ok && len(problems) == 0 {
+		problems = rejection.Problems // Otherwise they only follow from a template that is missing.
+	} else if err != nil && !ok {
+		return err
+	}
+	s.problems = problems
+	return model.Reject(problems...)
+}
+
+// put makes the server hold a class or a template.
+func (s *Session) put(ctx context.Context, object *manifest.Object) (problems []model.Problem, err error) {
+	switch old := s.held[keyOf(object.Unstructured)]; {
+	case old == nil:
+		problems, err = s.admit(ctx, object)
+	case !model.Equal(old.Object, object.Object):
+		problems, err = s.replace(ctx, old, object)
+	}
+	if err == nil && len(problems) == 0 && s.driver.serves(object.GroupVersionKind()) {
+		s.held[keyOf(object.Unstructured)] = object
+	}
+	return problems, err
+}
+
+// replace has the effect of applying, since nothing else writes the spec of a class or a template.
+func (s *Session) replace(ctx context.Context, old, object *manifest.Object) ([]model.Problem, error) {
+	stored, err := s.get(ctx, old.GroupVersionKind(), client.ObjectKeyFromObject(old))
+	if err != nil || !s.driver.serves(object.GroupVersionKind()) {
+		return nil, err
+	}
+	specChanged := false
+	problems, err := s.send(ctx, object, func(ctx context.Context, content client.Object) error {
+		content.SetResourceVersion(stored.GetResourceVersion())
+		content.SetOwnerReferences(stored.GetOwnerReferences())
+		content.SetFinalizers(stored.GetFinalizers())
+		err := s.driver.client.Update(ctx, content, fieldOwner)
+		specChanged = err == nil && content.GetGeneration() != stored.GetGeneration()
+		return err
+	})
+	if object == s.Class.Object {
+		return problems, err
+	}
+	if specChanged && !s.driver.runsWebhooksOf(object.GroupVersionKind().GroupKind()) {
+		s.Notices = append(s.Notices, diagnose.EditedInPlace(old, object))
+	}
+	return diagnose.RefusedInPlace(old, object, problems), err
+}
+
+func (s *Session) settleClass(ctx context.Context) error {
+	key := client.ObjectKeyFromObject(s.Class)
+	var cause error
+	for range maxPasses {
+		var p pass
+		if _, cause = s.driver.classes.Reconcile(p.into(ctx), reconcile.Request{NamespacedName: key}); p.broken != nil {
+			return fmt.Errorf("reconciling %s: %w", s.Class.Title(), p.broken)
+		}
+		if cause != nil || len(p.writes) == 0 {
+			break
+		}
+	}
+	class := &clusterv1.ClusterClass{}
+	if err := s.driver.client.Get(ctx, key, class); err != nil {
+		return client.IgnoreNotFound(err)
+	}
+	s.Stored = class
+	switch {
+	case cause != nil:
+		return model.Reject(s.Class.Problem(model.StageReconcile, nil, cause.Error()))
+	case annotations.HasPaused(class):
+		return model.Reject(s.Class.Problem(model.StageReconcile, input.PausedAnnotation, pausedMessage))
+	default:
+		return nil
+	}
+}

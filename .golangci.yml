@@ -54,7 +54,7 @@ linters:
           - {pkg: github.com/classcheck/classcheck$, desc: the public package is a front}
           - {pkg: github.com/classcheck/classcheck/matchers, desc: it stands on the public package}
         only-topology-runs-cluster-api:
-          files: ["$all", "!**/internal/topology/**"]
+          files: ["$all", "!**/internal/topology/**", "!**/extensiontest/**"]
           deny:
           - {pkg: sigs.k8s.io/cluster-api/core, desc: it may change in any release}
           - {pkg: sigs.k8s.io/cluster-api/bootstrap, desc: it may change in any release}

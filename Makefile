@@ -1,12 +1,16 @@
-# The server for test-e2e: embedded or envtest.
+# Where test-e2e runs: embedded, envtest, existing or kind.
 BACKEND ?= embedded
+# The cluster for BACKEND=existing, which otherwise starts one from local processes, and for USE_EXISTING_CLUSTER.
+E2E_KUBECONFIG ?=
+USE_EXISTING_CLUSTER ?= false
+SKIP_RESOURCE_CLEANUP ?= false
 # A regular expression that picks the specs to run.
 GINKGO_FOCUS ?=
 GINKGO_NODES ?= 1
 ARTIFACTS ?= _artifacts
 # RACE=1 turns on the race detector, which needs a C compiler.
 RACE ?=
-export BACKEND GINKGO_FOCUS GINKGO_NODES ARTIFACTS
+export BACKEND E2E_KUBECONFIG USE_EXISTING_CLUSTER SKIP_RESOURCE_CLEANUP GINKGO_FOCUS GINKGO_NODES ARTIFACTS
 
 GOLANGCI_LINT_VERSION := v2.12.2
 GOLANGCI_LINT := bin/tools/$(GOLANGCI_LINT_VERSION)/golangci-lint
@@ -25,7 +29,7 @@ build: ## Build bin/classcheck
 test: ## Run all tests but the Ginkgo suites
 	go test $(race) -timeout 20m $$(go list ./... | grep -v /test/e2e)
 
-test-e2e: ## Reconcile classes with Cluster API and check the patched values; BACKEND=envtest for a real kube-apiserver
+test-e2e: ## Reconcile classes with Cluster API and check the patched values; BACKEND=envtest, existing or kind for real servers
 	scripts/test-e2e $(race)
 
 test-external: ## Use the public packages from another module

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/classcheck/classcheck/internal/topology"
+
 	"k8s.io/client-go/rest"
 
 	"github.com/classcheck/classcheck/internal/backend"
@@ -23,6 +25,9 @@ const (
 	// Envtest runs the kube-apiserver and etcd in the folder that KUBEBUILDER_ASSETS
 	// names. Cases take turns on it.
 	Envtest Backend = backend.Envtest
+	// Existing is the management cluster that [Options.RESTConfig] names, with its own controllers. Each case
+	// moves to a fresh namespace. A provider that has working credentials there will make real machines.
+	Existing Backend = backend.Existing
 )
 
 // Options have a usable zero value.
@@ -32,25 +37,43 @@ type Options struct {
 	// Timeout bounds the work on a class, a Cluster or an update, each; one minute if zero.
 	// A patch template that is still running then cannot be stopped, and keeps its goroutine.
 	Timeout time.Duration
+	// Providers bring their webhooks to Embedded and Envtest.
+	Providers []Provider
+
+	// RESTConfig is required for Existing. It and the two below are an error with any other backend.
+	RESTConfig *rest.Config
+	// InstallCRDs creates the input's CRDs where the cluster has none for a kind. They stay there.
+	InstallCRDs bool
+	// KeepNamespaces leaves the cases' namespaces and their Clusters on the cluster.
+	KeepNamespaces bool
 }
 
-// An Env runs cases, each on a server that has nothing else on it. It is safe for concurrent use.
-type Env struct{ engine *engine.Engine }
+// An Env runs cases, each on a server, or in a namespace, that has nothing else in it. It is safe for concurrent use.
+type Env handle.Env
+
+func (e *Env) engine() *engine.Engine { return (*handle.Env)(e).Engine() }
 
 // Start makes an environment. Its servers start when cases need them, and run until [Env.Stop].
 func Start(ctx context.Context, options Options) (*Env, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	started, err := engine.New(engine.Options{Backend: string(options.Backend), Timeout: options.Timeout})
+	request := engine.Options{
+		Backend: string(options.Backend), Timeout: options.Timeout,
+		Existing: backend.ExistingOptions{Config: options.RESTConfig, InstallCRDs: options.InstallCRDs, KeepNamespaces: options.KeepNamespaces},
+	}
+	for _, provider := range options.Providers {
+		request.Providers = append(request.Providers, topology.Provider(provider))
+	}
+	started, err := engine.New(request)
 	if err != nil {
 		return nil, err
 	}
-	return &Env{started}, nil
+	return (*Env)(handle.NewEnv(started)), nil
 }
 
-// Stop ends all servers, also those of open cases.
-func (e *Env) Stop() error { return e.engine.Stop() }
+// Stop ends all servers, also those of open cases. On Existing it waits until the cases' namespaces are gone.
+func (e *Env) Stop() error { return e.engine().Stop() }
 
 // Apply creates the input's Cluster with its class, reconciles it until nothing changes,
 // and returns the objects. If Cluster API refuses the input, or never stops changing
@@ -88,7 +111,7 @@ func (e *Env) open(ctx context.Context, in *Input, options []Option) (*Case, err
 	if err != nil {
 		return nil, publicError(loaded, err)
 	}
-	run, lease := e.engine.Open(ctx, cluster.Class, []*input.Cluster{cluster})
+	run, lease := e.engine().Open(ctx, cluster.Class, []*input.Cluster{cluster})
 	runs := engine.Runs{run}
 	if err := runs.Err(); err != nil {
 		if lease != nil {

@@ -32,6 +32,8 @@ type Sources struct {
 	Namespace string
 	// AllowMissingCRDs puts a schemaless CRD in place of each missing one, with a warning.
 	AllowMissingCRDs bool
+	// Extensions are the only ones that are called. A class that needs another cannot be judged.
+	Extensions []Extension
 }
 
 // An Input never changes, so any number of cases can use it at once.
@@ -49,6 +51,13 @@ func Load(sources Sources) (*Input, error) {
 			return nil, fmt.Errorf("reading Sources.Objects[%d]: %w", i, err)
 		}
 		request.Objects = append(request.Objects, converted)
+	}
+	for _, named := range sources.Extensions {
+		config, err := named.config()
+		if err != nil {
+			return nil, err
+		}
+		request.Extensions = append(request.Extensions, config)
 	}
 	loaded, err := input.Load(request)
 	if err != nil {

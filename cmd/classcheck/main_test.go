@@ -12,6 +12,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/classcheck/classcheck/internal/extension/extensiontest"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in the scripts")
@@ -43,7 +45,7 @@ func runScripts(t *testing.T, folder string) {
 				os.CopyFS(env.WorkDir, os.DirFS("testdata/base")),
 				os.CopyFS(filepath.Join(env.WorkDir, "crds"), os.DirFS(filepath.Join(repository, "config/crd/typed"))))
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "edit": edit, "windows": saveOnWindows},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "edit": edit, "windows": saveOnWindows, "extension": serveExtension},
 	})
 }
 
@@ -78,4 +80,13 @@ func saveOnWindows(script *testscript.TestScript, _ bool, files []string) {
 		script.Check(err)
 		script.Check(os.WriteFile(script.MkAbs(file), []byte(encoded), 0o600))
 	}
+}
+
+// extension starts the test extension at $URL, and writes its CA to ca.pem.
+func serveExtension(script *testscript.TestScript, _ bool, _ []string) {
+	server, err := extensiontest.Start(context.Background())
+	script.Check(err)
+	script.Defer(server.Stop)
+	script.Setenv("URL", server.URL)
+	script.Check(os.WriteFile(script.MkAbs("ca.pem"), server.CABundle, 0o600))
 }

@@ -15,6 +15,8 @@ import (
 const (
 	Embedded = "embedded"
 	Envtest  = "envtest"
+	// Existing is a Management, and no Backend.
+	Existing = "existing"
 )
 
 // Base is what every server of a backend serves. Its webhooks, those for
@@ -54,6 +56,20 @@ func New(name string, base Base) (Backend, error) {
 	case Envtest:
 		return newEnvtest(base)
 	default:
-		return nil, fmt.Errorf("unknown backend %q: choose %s or %s", name, Embedded, Envtest)
+		return nil, fmt.Errorf("unknown backend %q: choose %s, %s or %s", name, Embedded, Envtest, Existing)
 	}
+}
+
+// convertingAt returns the CRDs with the conversion webhooks, which are given by path, at a host.
+// The copies are shallow: schemas are large, and are only read.
+func convertingAt(host string, caBundle []byte, crds []*apiextensionsv1.CustomResourceDefinition) (moved []*apiextensionsv1.CustomResourceDefinition) {
+	for _, original := range crds {
+		crd := *original
+		if crd.Spec.Conversion = crd.Spec.Conversion.DeepCopy(); crd.Spec.Conversion != nil && crd.Spec.Conversion.Webhook != nil {
+			config := crd.Spec.Conversion.Webhook.ClientConfig
+			*config = apiextensionsv1.WebhookClientConfig{URL: new(host + *config.Service.Path), CABundle: caBundle}
+		}
+		moved = append(moved, &crd)
+	}
+	return moved
 }

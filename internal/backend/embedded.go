@@ -35,20 +35,13 @@ func newEmbedded(base Base) embedded {
 		}
 		options.Validating = append(options.Validating, configuration)
 	}
-	for _, original := range base.CRDs {
-		crd := *original // shallow: the schemas are large, and are only read
-		if crd.Spec.Conversion = crd.Spec.Conversion.DeepCopy(); crd.Spec.Conversion != nil && crd.Spec.Conversion.Webhook != nil {
-			config := crd.Spec.Conversion.Webhook.ClientConfig
-			*config = apiextensionsv1.WebhookClientConfig{URL: new(embeddedWebhookHost + *config.Service.Path)}
-		}
-		options.CRDs = append(options.CRDs, &crd)
-	}
+	options.CRDs = convertingAt(embeddedWebhookHost, nil, base.CRDs)
 	return embedded{base: options}
 }
 
 func (e embedded) Start(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition, webhooks http.Handler) (Server, error) {
 	options := e.base
-	options.CRDs, options.Webhooks = slices.Concat(options.CRDs, crds), webhooks
+	options.CRDs, options.Webhooks = slices.Concat(options.CRDs, convertingAt(embeddedWebhookHost, nil, crds)), webhooks
 	server, err := apiserver.Start(ctx, options)
 	if err != nil {
 		return nil, err
@@ -61,6 +54,10 @@ func (embedded) Exclusive() bool { return false }
 func (embedded) Stop() error { return nil }
 
 type embeddedServer struct{ *apiserver.Server }
+
+func (s embeddedServer) Add(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition) error {
+	return s.Server.Add(ctx, convertingAt(embeddedWebhookHost, nil, crds))
+}
 
 func (s embeddedServer) Wipe(context.Context) error {
 	s.Server.Wipe()

@@ -54,7 +54,7 @@ func (b *envtestBackend) Start(ctx context.Context, crds []*apiextensionsv1.Cust
 		return nil, err
 	}
 	b.webhooks.Store(&webhooks)
-	if err := b.contents.install(ctx, crds); err != nil {
+	if err := (envtestTurn{b}).Add(ctx, crds); err != nil {
 		return nil, fmt.Errorf("installing CRDs on envtest: %w", err)
 	}
 	return envtestTurn{b}, nil
@@ -118,7 +118,9 @@ type envtestTurn struct{ backend *envtestBackend }
 func (t envtestTurn) Config() *rest.Config { return rest.CopyConfig(t.backend.process.Config) }
 
 func (t envtestTurn) Add(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition) error {
-	return t.backend.contents.install(ctx, crds)
+	hooks := t.backend.process.WebhookInstallOptions
+	host := "https://" + net.JoinHostPort(hooks.LocalServingHost, strconv.Itoa(hooks.LocalServingPort))
+	return t.backend.contents.install(ctx, convertingAt(host, hooks.LocalServingCAData, crds))
 }
 
 func (t envtestTurn) Wipe(ctx context.Context) error { return t.backend.contents.wipe(ctx) }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -42,7 +43,7 @@ ROLE is one of these, where NAME may be *:
 
 func (a *app) explain(ctx context.Context, flags *explainFlags, arguments []string) error {
 	question, err := parseQuestion(arguments)
-	if err != nil {
+	if err := cmp.Or(err, flags.needTrace("explain")); err != nil {
 		return err
 	}
 	j, topologies, err := a.reconcile(ctx, &flags.inputFlags)

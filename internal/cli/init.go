@@ -42,6 +42,9 @@ func (a *app) init(ctx context.Context, flags *inputFlags, arguments []string) e
 	if slices.Contains(slices.Concat(flags.sources.Files, flags.sources.CRDs), manifest.Stdin) {
 		return errors.New("a suite refers to its input, so that has to be in files and not on standard input")
 	}
+	if err := flags.needTrace("init"); err != nil {
+		return err
+	}
 	j, err := a.load(flags)
 	report.Notices(a.stderr, j.AllNotices(nil))
 	if err != nil {
@@ -107,7 +110,15 @@ func (j *job) writeSuite(ctx context.Context, running *engine.Engine, flags *inp
 	sources := flags.sources
 	file := suite.File{
 		Files: relativeTo(path, slices.Concat(sources.Files, moreFiles)), CRDs: relativeTo(path, sources.CRDs),
-		Namespace: sources.Namespace, AllowMissingCRDs: sources.AllowMissingCRDs, Env: map[string]suite.Text{},
+		Namespace: sources.Namespace, AllowMissingCRDs: sources.AllowMissingCRDs, Env: map[string]suite.Text{}, Extensions: map[string]suite.Extension{},
+	}
+	for _, pair := range flags.extensions {
+		name, url, _ := strings.Cut(pair, "=")
+		named := suite.Extension{URL: url}
+		if flags.extensionCA != "" {
+			named.CAFile = relativeTo(path, []string{flags.extensionCA})[0]
+		}
+		file.Extensions[name] = named
 	}
 	var inFile map[string]string
 	if count := len(sources.EnvFiles); count > 0 {

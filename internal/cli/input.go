@@ -3,17 +3,10 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
-	"os/signal"
-	"slices"
 	"strings"
-	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/classcheck/classcheck/internal/backend"
 	"github.com/classcheck/classcheck/internal/engine"
 	"github.com/classcheck/classcheck/internal/input"
 	"github.com/classcheck/classcheck/internal/model"
@@ -28,12 +21,6 @@ type inputFlags struct {
 	engineFlags
 }
 
-// engineFlags are the same on every command that runs Cluster API.
-type engineFlags struct {
-	backend string
-	timeout time.Duration
-}
-
 func (f *inputFlags) addTo(command *cobra.Command) {
 	flags := command.Flags()
 	flags.SortFlags = false
@@ -46,36 +33,6 @@ func (f *inputFlags) addTo(command *cobra.Command) {
 	flags.StringVarP(&f.sources.Namespace, "namespace", "n", "", "the `NAMESPACE` of objects that name none, and the value of ${NAMESPACE}")
 	flags.StringVar(&f.cluster, "cluster", "", "only the Cluster called `[NAMESPACE/]NAME`")
 	f.addEngineTo(command)
-}
-
-func (f *engineFlags) addEngineTo(command *cobra.Command) {
-	addChoice(command, &f.backend, "backend", "", "the API server", backend.Embedded, backend.Envtest)
-	command.Flags().DurationVar(&f.timeout, "timeout", engine.DefaultTimeout, "the time that one class or one Cluster may take")
-}
-
-// A choice is a flag that takes one of a few words.
-type choice struct {
-	value   *string
-	allowed []string
-}
-
-// addChoice makes the first word the default.
-func addChoice(command *cobra.Command, value *string, name, shorthand, usage string, allowed ...string) {
-	*value = allowed[0]
-	command.Flags().VarP(choice{value, allowed}, name, shorthand, usage)
-	_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp)) // The flag exists.
-}
-
-func (c choice) String() string { return *c.value }
-
-func (c choice) Type() string { return strings.Join(c.allowed, "|") }
-
-func (c choice) Set(value string) error {
-	if !slices.Contains(c.allowed, value) {
-		return fmt.Errorf("choose one of %s", strings.Join(c.allowed, ", "))
-	}
-	*c.value = value
-	return nil
 }
 
 // A job is the input with the flags applied.
@@ -114,6 +71,10 @@ func (a *app) sources(flags *inputFlags) (input.Sources, error) {
 	for _, pair := range a.environment {
 		key, value, _ := strings.Cut(pair, "=")
 		sources.Environment[key] = value
+	}
+	var err error
+	if sources.Extensions, err = flags.namedExtensions(); err != nil {
+		return sources, err
 	}
 	return sources, addPairs(sources.Env, "--env", flags.env)
 }
@@ -155,30 +116,6 @@ func (j *job) choose(name string) error {
 		j.clusters = append(j.clusters, edited)
 	}
 	return nil
-}
-
-// withEngine has stopped every server by the time it returns, also after an interrupt.
-func (a *app) withEngine(ctx context.Context, flags engineFlags, work func(context.Context, *engine.Engine) error) error {
-	if flags.timeout <= 0 {
-		return fmt.Errorf("--timeout must be positive, not %s", flags.timeout)
-	}
-	options := engine.Options{Backend: flags.backend, Timeout: flags.timeout}
-	if a.worker != nil {
-		options.Watch = a.worker.Watch
-	}
-	running, err := engine.New(options)
-	if err != nil {
-		return err
-	}
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	if err = work(ctx, running); ctx.Err() != nil {
-		err = errors.New("interrupted")
-	}
-	if stopErr := running.Stop(); err == nil {
-		err = stopErr
-	}
-	return err
 }
 
 // reconcile loads the input, runs it and shows its notices. The job is never nil.

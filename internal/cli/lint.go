@@ -59,6 +59,9 @@ func (a *app) lint(ctx context.Context, flags *lintFlags) error {
 	if flags.search.Limit < 1 {
 		return errors.New("--explore-limit must be at least 1")
 	}
+	if err := flags.needTrace("lint"); err != nil {
+		return err
+	}
 	j, err := a.load(&flags.inputFlags)
 	l := &linting{job: j, flags: flags}
 	if err == nil {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -58,6 +59,13 @@ func (a *app) test(ctx context.Context, flags *testFlags, paths []string) error 
 	if flags.shard != "" && (flags.minCoverage > 0 || flags.mutate) {
 		return errors.New("--min-coverage and --mutate need all tests, so they do not go with --shard")
 	}
+	extensions, err := flags.namedExtensions()
+	if flags.coverage || flags.minCoverage > 0 || flags.mutate {
+		err = cmp.Or(err, flags.needTrace("coverage, and so --mutate,"))
+	}
+	if err != nil {
+		return err
+	}
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
@@ -71,7 +79,8 @@ func (a *app) test(ctx context.Context, flags *testFlags, paths []string) error 
 	}
 	tests := report.Tests{ListGaps: flags.coverage, MinCoverage: flags.minCoverage}
 	err = a.withEngine(ctx, flags.engineFlags, func(ctx context.Context, running *engine.Engine) error {
-		return a.runCases(ctx, &suite.Runner{Engine: running, Update: flags.update, FailFast: flags.failFast}, cases, flags.mutate, &tests)
+		tests.Untraced = running.Management != nil
+		return a.runCases(ctx, &suite.Runner{Engine: running, Extensions: extensions, Update: flags.update, FailFast: flags.failFast}, cases, flags.mutate, &tests)
 	})
 	if err != nil {
 		return err
@@ -125,7 +134,9 @@ func (a *app) runCases(ctx context.Context, runner *suite.Runner, cases []*suite
 	runner.Done, finish = a.progress("tests", len(cases))
 	tests.Results = runner.RunAll(ctx, cases)
 	finish()
-	tests.Coverage = suite.Cover(tests.Results)
+	if !tests.Untraced {
+		tests.Coverage = suite.Cover(tests.Results)
+	}
 	var notices []model.Notice
 	for _, result := range tests.Results {
 		notices = append(notices, result.Notices...)

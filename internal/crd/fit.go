@@ -2,6 +2,7 @@ package crd
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -40,32 +41,43 @@ func ContractLabels(labels map[string]string) map[string]string {
 // Narrow returns a copy that serves and stores one version, so that it needs no
 // conversion webhook. Contract labels that list the version then list only it.
 func Narrow(definition *CRD, version string) *CRD {
-	narrowed := &CRD{
-		TypeMeta:   definition.TypeMeta,
-		ObjectMeta: metav1.ObjectMeta{Name: definition.Name},
-		Spec:       definition.Spec,
-	}
-	narrowed.Spec.Conversion, narrowed.Spec.Versions = nil, nil
-	for _, candidate := range definition.Spec.Versions {
-		if candidate.Name == version {
-			candidate.Storage = true
-			narrowed.Spec.Versions = append(narrowed.Spec.Versions, candidate)
+	one := *definition
+	one.Spec.Versions = slices.DeleteFunc(slices.Clone(definition.Spec.Versions), func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Name != version })
+	narrowed := bare(&one)
+	narrowed.Spec.Versions[0].Storage = true
+	for key, value := range ContractLabels(narrowed.Labels) {
+		if slices.Contains(strings.Split(value, "_"), version) {
+			narrowed.Labels[key] = version
 		}
 	}
-	narrowed = narrowed.DeepCopy()
+	return narrowed
+}
+
+// ConversionPath is where controller-runtime serves conversions.
+const ConversionPath = "/convert"
+
+// Converted returns a copy that has all versions, and a conversion webhook whose address is the backend's to fill in.
+func Converted(definition *CRD) *CRD {
+	whole := bare(definition)
+	whole.Spec.Conversion = &apiextensionsv1.CustomResourceConversion{Strategy: apiextensionsv1.WebhookConverter, Webhook: &apiextensionsv1.WebhookConversion{
+		ConversionReviewVersions: []string{"v1"},
+		ClientConfig:             &apiextensionsv1.WebhookClientConfig{Service: &apiextensionsv1.ServiceReference{Path: new(ConversionPath)}},
+	}}
+	return whole
+}
+
+// bare returns a copy without descriptions, conversion or needless annotations.
+func bare(definition *CRD) *CRD {
+	copied := &CRD{TypeMeta: definition.TypeMeta, ObjectMeta: metav1.ObjectMeta{Name: definition.Name}, Spec: *definition.Spec.DeepCopy()}
+	copied.Spec.Conversion = nil
 	if approval, found := definition.Annotations[apiextensionsv1.KubeAPIApprovedAnnotation]; found {
-		metav1.SetMetaDataAnnotation(&narrowed.ObjectMeta, apiextensionsv1.KubeAPIApprovedAnnotation, approval)
+		metav1.SetMetaDataAnnotation(&copied.ObjectMeta, apiextensionsv1.KubeAPIApprovedAnnotation, approval)
 	}
 	// Cluster API's test framework finds a provider's kinds by this label, which clusterctl would add.
-	metav1.SetMetaDataLabel(&narrowed.ObjectMeta, clusterv1.ProviderNameLabel, "unnamed")
-	for key, value := range definition.Labels {
-		if strings.HasPrefix(key, ContractLabel("v1")) && slices.Contains(strings.Split(value, "_"), version) {
-			value = version
-		}
-		metav1.SetMetaDataLabel(&narrowed.ObjectMeta, key, value)
-	}
-	DropDescriptions(narrowed)
-	return narrowed
+	metav1.SetMetaDataLabel(&copied.ObjectMeta, clusterv1.ProviderNameLabel, "unnamed")
+	maps.Copy(copied.Labels, definition.Labels)
+	DropDescriptions(copied)
+	return copied
 }
 
 // v1beta2Marks are fields that only the v1beta2 contract has.
@@ -95,6 +107,7 @@ func InferContract(schemas ...*Schema) string {
 // Validate returns what an API server would refuse in a CRD.
 func Validate(ctx context.Context, definition *CRD) field.ErrorList {
 	defaulted := definition.DeepCopy()
+	defaulted.Spec.Conversion = nil // It is ours, and has no address yet.
 	apiextensionsv1.SetObjectDefaults_CustomResourceDefinition(defaulted)
 	var internal apiextensions.CustomResourceDefinition
 	if err := apiextensionsv1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(defaulted, &internal, nil); err != nil {

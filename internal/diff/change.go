@@ -100,7 +100,7 @@ func comparable(object model.Object, names *strings.Replacer) any {
 	return model.ReplaceText(model.Declared(declared).Object, names.Replace)
 }
 
-// A Cause is who wrote a field's new value or, if it is gone, who wrote the old one.
+// A Cause is who wrote a field's new value or, if it is gone, who wrote the old one. It is empty without a trace.
 type Cause struct {
 	model.Position
 	Source model.Source
@@ -112,6 +112,9 @@ type Cause struct {
 }
 
 func causeOf(found difference, before, after *model.ObjectTrace) Cause {
+	if after.Blind {
+		return Cause{}
+	}
 	var writer *model.Operation
 	if found.after.present {
 		writer = after.LastPatch(found.after.path)
@@ -146,10 +149,18 @@ func changedReads(operation *model.Operation, before, after *model.ObjectTrace) 
 			reads = append(reads, run.Reads...)
 		}
 	}
+	// An extension gets other variables than the object's, and its runs have them all.
+	value := func(object *model.ObjectTrace, wanted model.Read) any {
+		for _, run := range object.Runs {
+			if i := slices.IndexFunc(run.Reads, func(read model.Read) bool { return read.Name == wanted.Name }); i >= 0 && run.Patch == operation.Patch {
+				return run.Reads[i].Value
+			}
+		}
+		found, _ := wanted.Path.Lookup(object.Variables)
+		return found
+	}
 	for _, read := range reads {
-		old, _ := read.Path.Lookup(before.Variables)
-		current, _ := read.Path.Lookup(after.Variables)
-		if !model.Equal(old, current) && !slices.Contains(names, read.Name) {
+		if !model.Equal(value(before, read), value(after, read)) && !slices.Contains(names, read.Name) {
 			names = append(names, read.Name)
 		}
 	}

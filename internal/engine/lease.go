@@ -20,7 +20,6 @@ import (
 type Lease struct {
 	engine  *Engine
 	number  int
-	station *station
 	session *topology.Session
 	endTurn func()
 	// unusable is set once the lease is closed, or its work was abandoned and may still be running.
@@ -128,6 +127,9 @@ func (l *Lease) bounded(parent context.Context, subject *manifest.Object, work f
 	switch {
 	case parent.Err() != nil:
 		return Step{Err: fmt.Errorf("%s: %w", subject.Title(), context.Cause(parent))}
+	case l.session.Awaited() != "":
+		problem.Message = fmt.Sprintf("at the time-out of %s, still waiting for %s", timeout, l.session.Awaited())
+		return Step{Err: model.Lack(problem)}
 	case problem.Patch != "":
 		problem.Message = fmt.Sprintf("still running at the time-out of %s; look for a loop in its templates that does not end", timeout)
 		return Step{Err: model.Reject(problem)}
@@ -148,23 +150,20 @@ func (l *Lease) Abandoned() bool { return l.unusable != nil && !errors.Is(l.unus
 
 // Keep lets other cases start while this one stays open, where the backend has more than one server.
 func (l *Lease) Keep() {
-	if !l.engine.backend.Exclusive() {
+	if !l.engine.servers.exclusive() {
 		l.endTurn()
 	}
 }
 
 // Config reaches the lease's server until Close.
-func (l *Lease) Config() *rest.Config { return l.station.Config() }
+func (l *Lease) Config() *rest.Config { return l.session.Driver().Config() }
 
 var errClosed = errors.New("the case is closed")
 
 // Close gives the server back. It may be called again.
 func (l *Lease) Close() {
-	switch {
-	case l.unusable == nil:
-		l.engine.release(l.station)
-	case !errors.Is(l.unusable, errClosed):
-		l.engine.discard(l.station)
+	if !errors.Is(l.unusable, errClosed) {
+		l.engine.servers.end(l.session, l.Abandoned())
 	}
 	l.unusable = errClosed
 	l.endTurn()

@@ -9,6 +9,9 @@ import (
 
 // Origin says which patch last wrote a path of an object, or that none did.
 func Origin(object *model.ObjectTrace, path model.Path) string {
+	if object.Blind {
+		return "who wrote it is not known on an existing cluster; the embedded backend tells"
+	}
 	if operation := object.LastPatch(path); operation != nil {
 		return "last written by " + describePatch(operation)
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -71,7 +72,7 @@ func (c *catalog) provide(class *Class, needs []need) {
 			}
 		}
 		if used := versions[need.kind.GroupKind()]; used != need.kind.Version {
-			class.Lacks = append(class.Lacks, class.Problem("", need.path.Child("apiVersion"), needsConversion(need.kind.Kind, used, need.kind.Version)))
+			class.conversions[need.kind.GroupKind()] = class.Problem("", need.path.Child("apiVersion"), needsConversion(need.kind.Kind, used, need.kind.Version))
 		} else if written := need.template.GroupVersionKind().Version; written != used && len(class.Problems) == 0 {
 			c.reportOtherVersion(class, need, written)
 		}
@@ -86,11 +87,11 @@ func (c *catalog) reportOtherVersion(class *Class, need need, written string) {
 		class.Problems = append(class.Problems, need.template.Problem(model.StageAdmit, apiVersion, notServed(need.template.GroupVersionKind(), definition)))
 		return
 	}
-	class.Lacks = append(class.Lacks, need.template.Problem("", apiVersion, needsConversion(need.kind.Kind, need.kind.Version, written)))
+	class.conversions[need.kind.GroupKind()] = need.template.Problem("", apiVersion, needsConversion(need.kind.Kind, need.kind.Version, written))
 }
 
 func needsConversion(kind, one, other string) string {
-	return fmt.Sprintf("the class uses %s in both %s and %s, and only the provider's own webhook can convert between them; use one version", kind, one, other)
+	return fmt.Sprintf("the class uses %s in both %s and %s, and only the provider's own webhook can convert between them; use one version, or register the webhook in Go", kind, one, other)
 }
 
 func instanceKind(template schema.GroupVersionKind) schema.GroupVersionKind {
@@ -103,7 +104,7 @@ func (c *catalog) add(class *Class, need need, kind schema.GroupVersionKind) {
 	case len(problems) > 0:
 		class.Problems = append(class.Problems, problems...)
 	case definition == nil && !c.allowMissing:
-		class.Lacks = append(class.Lacks, class.Problem("", need.path, fmt.Sprintf(
+		class.lacks = append(class.lacks, class.Problem("", need.path, fmt.Sprintf(
 			"there is no CRD for %s; give the provider's CRDs with --crds, or go on without a schema with --allow-missing-crds", kind.GroupKind())))
 	case definition == nil:
 		class.CRDs.Definitions = append(class.CRDs.Definitions, newDefinition(standIn(need, kind), nil))
@@ -119,11 +120,15 @@ func (c *catalog) add(class *Class, need need, kind schema.GroupVersionKind) {
 				"the CRD for %s has no contract label; assuming %s: %s (a provider's kustomization usually adds it)", kind.Kind, inferred, kind.Version))
 		}
 		if _, known := c.narrowed[kind]; !known {
-			narrowed := crd.Narrow(definition, kind.Version)
-			if inferred != "" {
-				metav1.SetMetaDataLabel(&narrowed.ObjectMeta, inferred, kind.Version)
+			labelled := func(fitted *crd.CRD) Definition {
+				if inferred != "" {
+					metav1.SetMetaDataLabel(&fitted.ObjectMeta, inferred, kind.Version)
+				}
+				return newDefinition(fitted, source)
 			}
-			c.narrowed[kind] = newDefinition(narrowed, source)
+			narrowed := labelled(crd.Narrow(definition, kind.Version))
+			narrowed.original, narrowed.whole = definition, sync.OnceValue(func() Definition { return labelled(crd.Converted(definition)) })
+			c.narrowed[kind] = narrowed
 		}
 		class.CRDs.Definitions = append(class.CRDs.Definitions, c.narrowed[kind])
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/classcheck/classcheck/internal/extension"
+
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/classcheck/classcheck/internal/crd"
@@ -23,11 +25,27 @@ type Class struct {
 	Secrets manifest.Redactor
 	// Problems are faults seen without a server. The class is still sent to one, to find the rest.
 	Problems []model.Problem
-	// Lacks are what keeps the class from being judged.
-	Lacks []model.Problem
+	// Extensions are those that the user named.
+	Extensions extension.Set
+	// Muted, if set, is an external patch whose changes are left out, to see whether a test misses them.
+	Muted string
 
+	// lacks keep the class from being judged, and so do conversions, unless a provider's webhook makes them.
+	lacks       []model.Problem
+	conversions map[schema.GroupKind]model.Problem
 	// placeless is set if the user gave the class no namespace, so that it goes where a Cluster looks.
 	placeless bool
+}
+
+// Lacks are what keeps the class from being judged on a server of our own.
+func (c *Class) Lacks(converts func(schema.GroupKind) bool) []model.Problem {
+	lacks := slices.Clone(c.lacks)
+	for kind, problem := range c.conversions {
+		if !converts(kind) {
+			lacks = append(lacks, problem)
+		}
+	}
+	return lacks
 }
 
 // In returns the class with its templates in a namespace.
@@ -53,7 +71,7 @@ type reference struct {
 }
 
 func newClass(object *manifest.Object, pile *pile, catalog *catalog) *Class {
-	class := &Class{Object: object, Problems: unservedVersion(object)}
+	class := &Class{Object: object, Problems: unservedVersion(object), conversions: map[schema.GroupKind]model.Problem{}}
 	var needs []need
 	for _, ref := range references(object) {
 		at := key{ref.kind.GroupKind(), object.GetNamespace(), ref.name}
@@ -69,14 +87,7 @@ func newClass(object *manifest.Object, pile *pile, catalog *catalog) *Class {
 		needs = append(needs, need{reference: ref, template: template})
 	}
 	catalog.provide(class, needs)
-	for _, patch := range model.Keys("spec", "patches").Items(object.Object) {
-		if _, external := patch.Child("external").Lookup(object.Object); external {
-			class.Lacks = append(class.Lacks, model.Problem{
-				Position: object.Locate(patch.Child("external")), Object: object.Title(), Patch: patch.Child("name").Text(object.Object),
-				Message: "the patch is external, and classcheck calls no Runtime Extension; the objects would lack its changes",
-			})
-		}
-	}
+	class.connect(pile.extensions)
 	return class
 }
 
@@ -128,6 +139,16 @@ func (c *Class) References() []schema.GroupVersionKind {
 	return kinds
 }
 
+// Kinds returns those of the templates, and of the objects that Cluster API makes of them.
+func (c *Class) Kinds() (kinds []schema.GroupVersionKind) {
+	for _, ref := range references(c.Object) {
+		if kinds = append(kinds, ref.kind); ref.instantiated {
+			kinds = append(kinds, instanceKind(ref.kind))
+		}
+	}
+	return kinds
+}
+
 // Template returns one of the class's templates, or nil.
 func (c *Class) Template(kind schema.GroupKind, name string) *manifest.Object {
 	for _, template := range c.Templates {
@@ -141,7 +162,7 @@ func (c *Class) Template(kind schema.GroupKind, name string) *manifest.Object {
 // Schema returns the schema of a kind that the class uses, or of one of Cluster API's; otherwise nil.
 func (c *Class) Schema(kind schema.GroupVersionKind) *crd.Schema {
 	if definition := c.CRDs.find(kind.GroupKind()); definition != nil {
-		return crd.SchemaOf(definition.CRD, kind.Version)
+		return crd.SchemaOf(cmp.Or(definition.original, definition.CRD), kind.Version)
 	}
 	return crd.SchemaOf(install.CRD(kind.GroupKind()), kind.Version)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -20,20 +21,46 @@ type Definition struct {
 	Source *manifest.Object
 
 	digest [sha256.Size]byte
+	// original has all versions, and so has what whole returns. Both are nil for a stand-in.
+	original *crd.CRD
+	whole    func() Definition
 }
 
 func newDefinition(definition *crd.CRD, source *manifest.Object) Definition {
 	data, _ := definition.Marshal() // Generated code that cannot fail.
-	return Definition{definition, source, sha256.Sum256(data)}
+	return Definition{CRD: definition, Source: source, digest: sha256.Sum256(data)}
 }
 
 // A CRDSet holds the providers' CRDs that one class needs, sorted by name.
 type CRDSet struct{ Definitions []Definition }
 
+// For returns the set with all versions of the kinds that a provider's webhook converts.
+func (s CRDSet) For(converts func(schema.GroupKind) bool) CRDSet {
+	s.Definitions = slices.Clone(s.Definitions)
+	for i, definition := range s.Definitions {
+		if definition.whole != nil && converts(definition.kind()) {
+			s.Definitions[i] = definition.whole()
+		}
+	}
+	return s
+}
+
+func (d Definition) kind() schema.GroupKind {
+	return schema.GroupKind{Group: d.Spec.Group, Kind: d.Spec.Names.Kind}
+}
+
+// Given returns the user's CRD for a kind, or nil if there is none or only a stand-in.
+func (s CRDSet) Given(kind schema.GroupKind) *crd.CRD {
+	if definition := s.find(kind); definition != nil && definition.Source != nil {
+		return definition.CRD
+	}
+	return nil
+}
+
 // Lacking returns the CRDs of needed that s does not have. It is an error if s has another CRD for one of their kinds.
 func (s CRDSet) Lacking(needed CRDSet) (lacking CRDSet, err error) {
 	for _, want := range needed.Definitions {
-		kind := schema.GroupKind{Group: want.Spec.Group, Kind: want.Spec.Names.Kind}
+		kind := want.kind()
 		switch have := s.find(kind); {
 		case have == nil:
 			lacking.Definitions = append(lacking.Definitions, want)
@@ -50,7 +77,7 @@ func (s CRDSet) Lacking(needed CRDSet) (lacking CRDSet, err error) {
 
 func (s CRDSet) find(kind schema.GroupKind) *Definition {
 	for i, definition := range s.Definitions {
-		if definition.Spec.Group == kind.Group && definition.Spec.Names.Kind == kind.Kind {
+		if definition.kind() == kind {
 			return &s.Definitions[i]
 		}
 	}

@@ -25,7 +25,7 @@ type Variable struct {
 }
 
 // Text is a value from the command line. It is taken as it is for a variable of
-// type string, so that 1.30 stays 1.30, and is read as YAML for any other.
+// type string, so that 1.30 stays 1.30, and is read as YAML for any other, and for one that an extension defines.
 type Text string
 
 // By returns the edit that does it.
@@ -63,7 +63,7 @@ func (v Variable) nothingToUnset(cluster *unstructured.Unstructured, class *Clas
 	if !v.MayBeUnset || class == nil {
 		return fmt.Errorf("Cluster %s does not set %q", cluster.GetName(), v.Name)
 	}
-	if declared := class.Texts(model.Keys("spec", "variables"), "name"); !slices.Contains(declared, v.Name) {
+	if declared := class.Texts(model.Keys("spec", "variables"), "name"); !slices.Contains(declared, v.Name) && !class.DiscoversVariables() {
 		return fmt.Errorf("the class has no variable %q%s", v.Name, suggest.Hint(v.Name, declared))
 	}
 	return nil
@@ -78,7 +78,7 @@ func (v Variable) plainValue(class *Class) (any, error) {
 		return string(text), nil
 	}
 	declaration, declared := class.VariablePath(v.Name)
-	if !declared || declaration.Child("schema", "openAPIV3Schema", "type").Text(class.Object.Object) == "string" {
+	if !declared && !class.DiscoversVariables() || declaration.Child("schema", "openAPIV3Schema", "type").Text(class.Object.Object) == "string" {
 		return string(text), nil
 	}
 	var value any

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/classcheck/classcheck/internal/extension"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -40,6 +42,7 @@ type Sources struct {
 	// Namespace is for objects that name none, and for ${NAMESPACE} unless Env has it.
 	Namespace        string
 	AllowMissingCRDs bool
+	Extensions       []extension.Config
 	// Rename, if set, gives files the names by which the user knows them.
 	Rename func(text string) string `json:"-"`
 }
@@ -87,6 +90,9 @@ func read(sources Sources) (*Input, *pile, error) {
 		return input, nil, err
 	}
 	pile, err := newPile(append(objects, crds...), sources.Namespace)
+	if err == nil {
+		err = pile.name(sources.Extensions)
+	}
 	return input, pile, err
 }
 

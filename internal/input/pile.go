@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/classcheck/classcheck/internal/extension"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -16,11 +18,12 @@ import (
 
 // A pile holds each object once, and remembers which were put to use.
 type pile struct {
-	namespace string // the user's choice, if any
-	objects   []*manifest.Object
-	crds      []*manifest.Object
-	byKey     map[key]*manifest.Object
-	taken     map[*manifest.Object]bool
+	namespace  string // the user's choice, if any
+	objects    []*manifest.Object
+	crds       []*manifest.Object
+	byKey      map[key]*manifest.Object
+	taken      map[*manifest.Object]bool
+	extensions extension.Set
 }
 
 func newPile(objects []*manifest.Object, namespace string) (*pile, error) {

@@ -54,7 +54,7 @@ func author(write model.Write) string {
 
 func (c *class) destroys(object traced, operation *model.Operation, displaced model.Displaced) bool {
 	switch {
-	case operation.Op == "remove", len(displaced.Path) == len(operation.Path), isPlaceholder(displaced.Value),
+	case operation.Op == "remove", operation.External, len(displaced.Path) == len(operation.Path), isPlaceholder(displaced.Value),
 		displaced.Source == model.SourceDefault,                         // The server sets it again.
 		displaced.Source == model.SourceTopology && displaced.Line == 0: // The controller's own labels are put back.
 		return false

@@ -57,7 +57,7 @@ func authorOf(object traced, operation *model.Operation) string {
 
 // alwaysOverwrites: a later patch that is conditional, or is for fewer workers, is a deliberate exception.
 func (c *class) alwaysOverwrites(later, earlier *model.Operation) bool {
-	if later == nil || model.IsEmpty(earlier.Value) || later.Op == "remove" && later.Patch == earlier.Patch {
+	if later == nil || later.External || earlier.External || model.IsEmpty(earlier.Value) || later.Op == "remove" && later.Patch == earlier.Patch {
 		return false
 	}
 	laterPatch, _ := c.sourceOf(later)

@@ -24,6 +24,9 @@ var order = []string{"lt", "le", "gt", "ge", "int", "int64", "float64"}
 func neverEnabled(c *class) []Finding {
 	var findings []Finding
 	for _, s := range c.sites {
+		if s.isCondition && s.patch.External != nil {
+			findings = append(findings, s.finding(Warning, 1, "Cluster API ignores enabledIf on an external patch, and always calls the extension"))
+		}
 		if !s.isCondition || len(s.scopes) == 0 || len(s.Chances) > 0 || s.wasEnabled() {
 			continue
 		}

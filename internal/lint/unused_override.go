@@ -21,6 +21,9 @@ func unusedOverride(c *class) []Finding {
 			list, _ := input.VariablesPath(cluster.Unstructured, owner)
 			for _, override := range list.Items(cluster.Object.Object) {
 				name := override.Child("name").Text(cluster.Object.Object)
+				if c.isSentToAnExtension(step.Topology.Trace(), owner, name) {
+					continue
+				}
 				value, _ := override.Child("value").Lookup(cluster.Object.Object)
 				changed := changedParts(name, cluster.Variables()[name], value)
 				if !slices.ContainsFunc(changed, func(part gotemplate.Name) bool { return c.isReadFor(step.Topology.Trace(), owner, part) }) {
@@ -61,6 +64,19 @@ func (c *class) isReadFor(trace *model.Trace, owner model.Role, name gotemplate.
 		}
 		for _, object := range trace.Objects {
 			if object.Role.Owner() == owner && slices.ContainsFunc(object.Runs, selects) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (c *class) isSentToAnExtension(trace *model.Trace, owner model.Role, name string) bool {
+	for _, handler := range c.Handlers(input.GeneratePatches) {
+		for _, object := range trace.Objects {
+			if object.Role.Owner() == owner && slices.ContainsFunc(object.Runs, func(run *model.Run) bool {
+				return run.Patch == handler.Patch && slices.ContainsFunc(run.Reads, func(read model.Read) bool { return read.Name == name })
+			}) {
 				return true
 			}
 		}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
 	"github.com/classcheck/classcheck/internal/gotemplate"
 	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/variables"
@@ -23,10 +25,21 @@ func unusedVariable(c *class) []Finding {
 		}
 	}
 	for name, schema := range c.root.Properties {
+		if c.isAlsoAnExtensions(name) {
+			continue
+		}
 		declaration, _ := c.VariablePath(name)
 		findings = append(findings, c.unread(gotemplate.Name{name}, &schema, declaration, declaration.Child("schema", "openAPIV3Schema"))...)
 	}
 	return findings
+}
+
+// isAlsoAnExtensions reports whether an extension defines a variable too, and so is sent it.
+func (c *class) isAlsoAnExtensions(name string) bool {
+	stored := c.run.Install.Class
+	return c.DiscoversVariables() && (stored == nil || slices.ContainsFunc(stored.Status.Variables, func(variable clusterv1.ClusterClassStatusVariable) bool {
+		return variable.Name == name && len(variable.Definitions) > 1
+	}))
 }
 
 // unread reports a name that no patch reads or, if some read only parts of it, its other properties.

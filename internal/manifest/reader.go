@@ -74,6 +74,9 @@ const (
 // Read returns the objects in files, folders and kustomizations, with ${VAR} replaced.
 func (r *Reader) Read(paths ...string) []*Object { return r.readAll(paths, forEverything) }
 
+// ReadUnsubstituted returns the objects in files and kustomizations as they are written.
+func (r *Reader) ReadUnsubstituted(paths ...string) []*Object { return r.readAll(paths, forCRDs) }
+
 // ReadCRDs returns only the CRDs in files, folders and kustomizations.
 func (r *Reader) ReadCRDs(paths ...string) []*Object {
 	var crds []*Object

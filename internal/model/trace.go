@@ -24,6 +24,8 @@ func (t *Trace) Of(role Role) *ObjectTrace {
 type ObjectTrace struct {
 	Role Role
 	Kind string
+	// Blind is set if Cluster API ran on an existing cluster, so that nothing else is known.
+	Blind bool
 	// Template is the object's template after all patches, and Variables are what those saw, builtin included.
 	Template  *unstructured.Unstructured
 	Variables map[string]any
@@ -72,10 +74,12 @@ type Operation struct {
 	Patch      string
 	Definition int
 	Index      int
-	Op         string
-	Pointer    string
-	Value      any
-	Reads      []Read
+	// External is set for an effect of an extension's answer, which has no definition or index.
+	External bool
+	Op       string
+	Pointer  string
+	Value    any
+	Reads    []Read
 	// Error is set if the value could not be worked out or applied.
 	Error string
 	// Path is where the operation acted in the template.

@@ -179,10 +179,10 @@ func (o *outline) changes(changes []diff.Change, depth, linesDepth int) {
 		o.add(depth, "%s (%s) is %s%s", change.Role, change.Kind, actionWords[change.Action], machines.after(", with "))
 		for _, field := range change.Fields {
 			if len(field.Lines) == 0 {
-				o.add(depth+1, "%s: %s → %s  %s", field.Path, inline(field.Before), inline(field.After), causeText(field.Cause))
+				o.add(depth+1, "%s: %s → %s%s", field.Path, inline(field.Before), inline(field.After), causeText(field.Cause))
 				continue
 			}
-			o.add(depth+1, "%s:  %s", field.Path, causeText(field.Cause))
+			o.add(depth+1, "%s:%s", field.Path, causeText(field.Cause))
 			for _, line := range field.Lines {
 				o.add(linesDepth, "%s", strings.ReplaceAll(line, "\t", "    "))
 			}
@@ -198,11 +198,14 @@ func inline(value *any) string {
 }
 
 func causeText(cause diff.Cause) string {
+	if cause.Source == "" {
+		return ""
+	}
 	what := strings.TrimSpace(string(cause.Source) + " " + cause.Patch)
 	if cause.Ceased {
 		what = "no longer by " + what
 	}
-	text := bracket(what, cause.File, cause.Line)
+	text := "  " + bracket(what, cause.File, cause.Line)
 	if len(cause.Variables) > 0 {
 		text = strings.TrimSuffix(text, "]") + "; " + strings.Join(cause.Variables, " and ") + " changed]"
 	}

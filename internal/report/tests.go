@@ -18,6 +18,8 @@ const testRule = "test"
 type Tests struct {
 	Results  []suite.Result
 	Coverage suite.Coverage
+	// Untraced is set on an existing cluster, where the coverage is not known.
+	Untraced bool
 	// ListGaps shows what is not covered. MinCoverage is a percentage.
 	ListGaps    bool
 	MinCoverage int
@@ -47,6 +49,9 @@ func (t Tests) Summary() string {
 	}
 	if count := t.Count(suite.Skipped); count > 0 {
 		text += fmt.Sprintf(", %d skipped", count)
+	}
+	if t.Untraced {
+		return text + "; an existing cluster tells no coverage"
 	}
 	c := t.Coverage
 	text += fmt.Sprintf("; coverage %d%% (operations %d/%d, enabledIf outcomes %d/%d, written fields %d/%d)", c.Percent(),
@@ -166,7 +171,7 @@ func (t Tests) json(w io.Writer) error {
 			Conditions suite.Tally  `json:"conditions"`
 			Fields     suite.Tally  `json:"fields"`
 			Gaps       []remarkJSON `json:"gaps"`
-		} `json:"coverage"`
+		} `json:"coverage,omitzero"`
 		Mutation       *mutationJSON `json:"mutation,omitempty"`
 		StaleSnapshots []string      `json:"staleSnapshots,omitempty"`
 	}
@@ -178,7 +183,9 @@ func (t Tests) json(w io.Writer) error {
 		all.Tests = append(all.Tests, test)
 	}
 	c := &all.Coverage
-	c.Percent, c.Operations, c.Conditions, c.Fields, c.Gaps = t.Coverage.Percent(), t.Coverage.Operations, t.Coverage.Conditions, t.Coverage.Fields, gapsJSON(t.Coverage.Gaps)
+	if !t.Untraced {
+		c.Percent, c.Operations, c.Conditions, c.Fields, c.Gaps = t.Coverage.Percent(), t.Coverage.Operations, t.Coverage.Conditions, t.Coverage.Fields, gapsJSON(t.Coverage.Gaps)
+	}
 	if all.StaleSnapshots = t.StaleSnapshots; t.Mutation != nil {
 		all.Mutation = &mutationJSON{t.Mutation.Total, gapsJSON(t.Mutation.Survivors)}
 	}

@@ -66,9 +66,12 @@ func newObservation(class *input.Class) *observation {
 	}
 	o.class = keyOf(class)
 	content := class.Object.Object
+	for _, handler := range class.Handlers(input.GeneratePatches) {
+		o.goals[goal{operationKey: operationKey{class: o.class, patch: handler.Patch}}] = Gap{class.Locate(handler.Path), handler.Patch, "a change by " + handler.Name}
+	}
 	for _, patch := range model.Keys("spec", "patches").Items(content) {
 		name := patch.Child("name").Text(content)
-		if condition := patch.Child("enabledIf"); condition.Text(content) != "" {
+		if condition := patch.Child("enabledIf"); condition.Text(content) != "" && len(patch.Child("definitions").Items(content)) > 0 {
 			for _, outcome := range []string{"true", "false"} {
 				o.goals[goal{operationKey{class: o.class, patch: name}, conditionGives, outcome}] = Gap{class.Locate(condition), name, "enabledIf is never " + outcome}
 			}

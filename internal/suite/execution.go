@@ -27,7 +27,7 @@ type execution struct {
 }
 
 func (r *Runner) run(ctx context.Context, c *Case, dropped *operationKey) Result {
-	e := &execution{Runner: r, result: Result{Case: c, Status: Passed, observed: newObservation(nil)}, dropped: dropped}
+	e := &execution{Runner: r, result: Result{Case: c, Status: Passed, observed: newObservation(nil)}, dropped: dropped, input: &input.Input{}}
 	defer e.close()
 	ctx = engine.Named(ctx, fmt.Sprintf("test %q", c.Name))
 	goesOn := e.conclude(c.creation, e.create(ctx))
@@ -49,7 +49,10 @@ func (e *execution) close() {
 	}
 }
 
-func (e *execution) read(sources input.Sources) (*input.Input, error) {
+func (e *execution) read(sources input.Sources) (_ *input.Input, err error) {
+	if sources.Extensions, err = e.result.extensions(e.Extensions); err != nil {
+		return nil, err
+	}
 	loaded, err := e.load(sources)
 	if e.input = e.input.WithSecretsOf(loaded); e.dropped != nil {
 		loaded = loaded.WithClasses(func(class *input.Class) *input.Class { return without(class, *e.dropped) })

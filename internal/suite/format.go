@@ -10,15 +10,23 @@ const APIVersion = "classcheck.dev/v1alpha1"
 
 // File is the format of a *.test.yaml file. The jsonschema tags are what editors show.
 type File struct {
-	APIVersion       string          `json:"apiVersion" jsonschema:"classcheck.dev/v1alpha1"`
-	Kind             string          `json:"kind" jsonschema:"Suite"`
-	Files            []string        `json:"files,omitempty" jsonschema:"Files, folders and kustomizations with the class, its templates and a Cluster, relative to this file."`
-	CRDs             []string        `json:"crds,omitempty" jsonschema:"Where the providers' CRDs are, relative to this file."`
-	AllowMissingCRDs bool            `json:"allowMissingCRDs,omitempty" jsonschema:"Go on without a schema where a CRD is missing."`
-	EnvFile          string          `json:"envFile,omitempty" jsonschema:"A file of values for ${VAR}, relative to this file. The environment is never read."`
-	Env              map[string]Text `json:"env,omitempty" jsonschema:"Values for ${VAR}. They win over envFile."`
-	Namespace        string          `json:"namespace,omitempty" jsonschema:"The namespace of objects that name none, and the value of ${NAMESPACE}."`
-	Tests            []Test          `json:"tests" jsonschema:"At least one."`
+	APIVersion       string               `json:"apiVersion" jsonschema:"classcheck.dev/v1alpha1"`
+	Kind             string               `json:"kind" jsonschema:"Suite"`
+	Files            []string             `json:"files,omitempty" jsonschema:"Files, folders and kustomizations with the class, its templates and a Cluster, relative to this file."`
+	CRDs             []string             `json:"crds,omitempty" jsonschema:"Where the providers' CRDs are, relative to this file."`
+	AllowMissingCRDs bool                 `json:"allowMissingCRDs,omitempty" jsonschema:"Go on without a schema where a CRD is missing."`
+	EnvFile          string               `json:"envFile,omitempty" jsonschema:"A file of values for ${VAR}, relative to this file. The environment is never read."`
+	Env              map[string]Text      `json:"env,omitempty" jsonschema:"Values for ${VAR}. They win over envFile."`
+	Namespace        string               `json:"namespace,omitempty" jsonschema:"The namespace of objects that name none, and the value of ${NAMESPACE}."`
+	Extensions       map[string]Extension `json:"extensions,omitempty" jsonschema:"Where the Runtime Extensions of external patches run, by the name of their ExtensionConfig."`
+	Tests            []Test               `json:"tests" jsonschema:"At least one."`
+}
+
+// An Extension is a Runtime Extension.
+type Extension struct {
+	URL      string          `json:"url,omitempty" jsonschema:"Begins with https. The flag --extension takes its place."`
+	CAFile   string          `json:"caFile,omitempty" jsonschema:"The authorities to trust, in PEM, relative to this file. The flag --extension-ca takes its place."`
+	Settings map[string]Text `json:"settings,omitempty" jsonschema:"As in an ExtensionConfig. A patch's own win over them."`
 }
 
 // A Test changes the Cluster and says what must come of it.

@@ -23,10 +23,11 @@ type Case struct {
 	// Position is that of the test in its suite.
 	model.Position
 
-	test    Test
-	source  *manifest.Object
-	path    model.Path
-	sources input.Sources
+	test     Test
+	source   *manifest.Object
+	path     model.Path
+	sources  input.Sources
+	declared map[string]Extension
 	// creation comes before the updates.
 	creation step
 	updates  []step
@@ -114,7 +115,7 @@ func compile(source *manifest.Object) ([]*Case, error) {
 	for _, path := range tests {
 		test, _ := path.Lookup(source.Object)
 		for _, variant := range d.variants(path, test) {
-			c := &Case{Position: source.Locate(path), source: source, path: path}
+			c := &Case{Position: source.Locate(path), source: source, path: path, declared: file.Extensions}
 			if !d.decode(path, variant.content, &c.test) {
 				continue
 			}

@@ -73,8 +73,12 @@ func without(class *input.Class, operation operationKey) *input.Class {
 	if keyOf(class) != operation.class {
 		return class
 	}
-	content := class.DeepCopy()
+	mutant, content := *class, class.DeepCopy()
 	patch, _ := model.Keys("spec", "patches").Find(content.Object, "name", operation.patch)
+	if _, external := patch.Child("external").Lookup(content.Object); external {
+		mutant.Muted = operation.patch
+		return &mutant
+	}
 	for item := patch.Child("definitions").Item(operation.definition).Child("jsonPatches").Item(operation.index); len(item) > 2; item = item[:len(item)-2] {
 		found, _ := item[:len(item)-2].Lookup(content.Object)
 		holder, _ := found.(map[string]any)
@@ -89,7 +93,6 @@ func without(class *input.Class, operation operationKey) *input.Class {
 		}
 		delete(holder, item.Last())
 	}
-	mutant := *class
 	mutant.Object = class.WithContent(content)
 	return &mutant
 }

@@ -5,6 +5,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/classcheck/classcheck/internal/extension"
+
 	"github.com/classcheck/classcheck/internal/engine"
 	"github.com/classcheck/classcheck/internal/input"
 	"github.com/classcheck/classcheck/internal/model"
@@ -50,6 +52,8 @@ type Runner struct {
 	Update bool
 	// FailFast starts no case once one has failed.
 	FailFast bool
+	// Extensions are for all suites, and win over theirs.
+	Extensions []extension.Config
 	// Done, if set, is called after each case or mutant.
 	Done func()
 

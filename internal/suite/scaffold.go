@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/classcheck/classcheck/internal/input"
 	"github.com/classcheck/classcheck/internal/manifest"
 	"github.com/classcheck/classcheck/internal/model"
 )
@@ -19,7 +20,7 @@ func (r *Runner) Scaffold(ctx context.Context, path string, file File) ([]byte, 
 	for i := range file.Tests {
 		test := &file.Tests[i]
 		d := &decoder{source: manifest.Built(&unstructured.Unstructured{}, path)}
-		run := &execution{Runner: r, result: Result{Case: &Case{Name: test.Name, sources: file.sources(d.near, *test), creation: step{edits: d.edits(nil, test.Settings)}}}}
+		run := &execution{Runner: r, input: &input.Input{}, result: Result{Case: &Case{Name: test.Name, source: d.source, declared: file.Extensions, sources: file.sources(d.near, *test), creation: step{edits: d.edits(nil, test.Settings)}}}}
 		err := run.create(ctx)
 		if run.close(); err != nil {
 			return nil, err

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/client-go/util/retry"
+
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util/annotations"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -25,10 +27,7 @@ func (s *Session) Install(ctx context.Context, class *input.Class) error {
 }
 
 func (s *Session) install(ctx context.Context, class *input.Class) error {
-	if len(class.Lacks) > 0 {
-		return model.Lack(slices.Concat(class.Lacks, class.Problems)...)
-	}
-	if err := s.driver.serve(ctx, class.CRDs); err != nil {
+	if err := s.driver.serve(ctx, class); err != nil {
 		return err
 	}
 	s.Class, s.Stored = class, nil
@@ -41,6 +40,10 @@ func (s *Session) install(ctx context.Context, class *input.Class) error {
 		if problems = append(problems, found...); object == class.Object && len(found) > 0 {
 			problems = append(problems, s.furtherClassProblems(ctx, found)...)
 		}
+	}
+	if s.driver.management != nil && len(problems) > 0 {
+		s.problems = problems // A controller might wait for ever for what was refused.
+		return model.Reject(problems...)
 	}
 	err := s.settleClass(ctx)
 	if rejection, ok := errors.AsType[*model.Rejection](err); ok && len(problems) == 0 {
@@ -56,9 +59,12 @@ func (s *Session) install(ctx context.Context, class *input.Class) error {
 func (s *Session) put(ctx context.Context, object *manifest.Object) (problems []model.Problem, err error) {
 	switch old := s.held[keyOf(object.Unstructured)]; {
 	case old == nil:
-		problems, err = s.admit(ctx, object)
+		problems, _, err = s.admit(ctx, object)
 	case !model.Equal(old.Object, object.Object):
-		problems, err = s.replace(ctx, old, object)
+		err = retry.RetryOnConflict(conflicts, func() (err error) {
+			problems, err = s.replace(ctx, old, object)
+			return err
+		})
 	}
 	if err == nil && len(problems) == 0 && s.driver.serves(object.GroupVersionKind()) {
 		s.held[keyOf(object.Unstructured)] = object
@@ -68,7 +74,7 @@ func (s *Session) put(ctx context.Context, object *manifest.Object) (problems []
 
 // replace has the effect of applying, since nothing else writes the spec of a class or a template.
 func (s *Session) replace(ctx context.Context, old, object *manifest.Object) ([]model.Problem, error) {
-	stored, err := s.get(ctx, old.GroupVersionKind(), client.ObjectKeyFromObject(old))
+	stored, err := s.get(ctx, old.GroupVersionKind(), s.keyOn(old))
 	if err != nil || !s.driver.serves(object.GroupVersionKind()) {
 		return nil, err
 	}
@@ -91,10 +97,14 @@ func (s *Session) replace(ctx context.Context, old, object *manifest.Object) ([]
 }
 
 func (s *Session) settleClass(ctx context.Context) error {
+	if s.driver.management != nil {
+		return s.awaitClass(ctx)
+	}
 	key := client.ObjectKeyFromObject(s.Class)
 	var cause error
+	var p pass
 	for range maxPasses {
-		var p pass
+		p = pass{session: s}
 		if _, cause = s.driver.classes.Reconcile(p.into(ctx), reconcile.Request{NamespacedName: key}); p.broken != nil {
 			return fmt.Errorf("reconciling %s: %w", s.Class.Title(), p.broken)
 		}
@@ -108,6 +118,8 @@ func (s *Session) settleClass(ctx context.Context) error {
 	}
 	s.Stored = class
 	switch {
+	case len(p.objections) > 0:
+		return model.Reject(p.objections...)
 	case cause != nil:
 		return model.Reject(s.Class.Problem(model.StageReconcile, nil, cause.Error()))
 	case annotations.HasPaused(class):

@@ -22,6 +22,8 @@ import (
 // It tells the pass in the context about every write.
 type soleClient struct {
 	client.Client
+	// shared is set on an existing cluster, where nothing can be remembered.
+	shared bool
 
 	mu     sync.Mutex
 	memory map[objectKey]map[view]client.Object // nil while others may write
@@ -38,11 +40,11 @@ type view struct {
 	goType  reflect.Type
 }
 
-func newSoleClient(config *rest.Config, mapper meta.RESTMapper) (*soleClient, error) {
+func newSoleClient(config *rest.Config, scheme *runtime.Scheme, mapper meta.RESTMapper) (*soleClient, error) {
 	config.WarningHandlerWithContext = warningsToPass{}
 	// The agent names the field manager of the controllers' writes, which must differ from the user's.
 	config.QPS, config.UserAgent = -1, "manager"
-	direct, err := client.New(config, client.Options{Scheme: Scheme(), Mapper: mapper})
+	direct, err := client.New(config, client.Options{Scheme: scheme, Mapper: mapper})
 	return &soleClient{Client: direct}, err
 }
 
@@ -53,7 +55,9 @@ func (c *soleClient) remember() (stop func()) {
 		defer c.mu.Unlock()
 		c.memory = memory
 	}
-	set(map[objectKey]map[view]client.Object{})
+	if !c.shared {
+		set(map[objectKey]map[view]client.Object{})
+	}
 	return func() { set(nil) }
 }
 

@@ -51,7 +51,7 @@ func (s *Session) collect(ctx context.Context, cluster *input.Cluster, recording
 		workers[ownerOf(&worker)] = &worker
 	}
 	for _, role := range cluster.Workers() {
-		if worker := workers[role]; worker != nil {
+		if worker := workers[role]; worker != nil && worker.GetDeletionTimestamp() == nil {
 			c.add(role, worker)
 			c.fetch(ctx, role.Infrastructure(), referenceAt(worker, "spec", "template", "spec", "infrastructureRef"))
 			c.fetch(ctx, role.Bootstrap(), referenceAt(worker, "spec", "template", "spec", "bootstrap", "configRef"))
@@ -67,7 +67,7 @@ func (s *Session) collect(ctx context.Context, cluster *input.Cluster, recording
 	}
 	return &model.Topology{
 		Objects:     c.objects,
-		StableNames: stableNames(cluster, c.objects),
+		StableNames: s.stableNames(cluster, c.objects),
 		Trace:       sync.OnceValue(func() *model.Trace { return trace.Build(evidence) }),
 	}, nil
 }
@@ -81,7 +81,7 @@ func (c *collector) fetch(ctx context.Context, role model.Role, ref clusterv1.Co
 		return &unstructured.Unstructured{}
 	}
 	var object *unstructured.Unstructured
-	if object, c.err = c.session.follow(ctx, c.cluster.GetNamespace(), ref); c.err == nil {
+	if object, c.err = c.session.follow(ctx, c.session.keyOn(c.cluster).Namespace, ref); c.err == nil {
 		c.add(role, object)
 	}
 	return object
@@ -91,7 +91,7 @@ func (c *collector) list(ctx context.Context, kind string) []unstructured.Unstru
 	list := &unstructured.UnstructuredList{}
 	list.SetGroupVersionKind(clusterv1.GroupVersion.WithKind(kind + "List"))
 	if c.err == nil {
-		c.err = c.session.driver.client.List(ctx, list, client.InNamespace(c.cluster.GetNamespace()),
+		c.err = c.session.driver.client.List(ctx, list, client.InNamespace(c.session.keyOn(c.cluster).Namespace),
 			client.MatchingLabels{clusterv1.ClusterNameLabel: c.cluster.GetName(), clusterv1.ClusterTopologyOwnedLabel: ""})
 	}
 	return list.Items
@@ -106,7 +106,7 @@ func (c *collector) results(ctx context.Context) []trace.Result {
 			result.Written, c.err = c.session.get(ctx, result.Sent.GroupVersionKind(), client.ObjectKeyFromObject(object))
 		}
 		kind, name := clonedFrom(object.Unstructured)
-		if c.err == nil && name != "" && len(c.session.Stored.Spec.Patches) == 0 {
+		if c.err == nil && name != "" && result.Sent != nil && len(c.session.Stored.Spec.Patches) == 0 {
 			key := client.ObjectKey{Namespace: c.session.Class.GetNamespace(), Name: name}
 			result.Template, c.err = c.session.get(ctx, kind.WithVersion(result.Written.GroupVersionKind().Version), key)
 		}

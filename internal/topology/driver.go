@@ -11,6 +11,8 @@ import (
 	"slices"
 	"sync"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -42,37 +44,41 @@ import (
 )
 
 // Scheme knows Cluster API's and kubeadm's kinds in both versions. It is shared.
-var Scheme = sync.OnceValue(func() *runtime.Scheme {
+var Scheme = sync.OnceValue(newScheme)
+
+func newScheme() *runtime.Scheme {
 	scheme := runtime.NewScheme()
 	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, apiextensionsv1.AddToScheme, runtimev1.AddToScheme,
 		clusterv1.AddToScheme, bootstrapv1.AddToScheme, controlplanev1.AddToScheme,
 		clusterv1beta1.AddToScheme, bootstrapv1beta1.AddToScheme, controlplanev1beta1.AddToScheme)
 	utilruntime.Must(builder.AddToScheme(scheme))
 	return scheme
-})
-
-// Base is what a server needs for Cluster API itself.
-func Base() backend.Base {
-	return backend.Base{CRDs: install.CRDs(), Mutating: install.Mutating(), Validating: install.Validating()}
 }
 
 // A Driver belongs to one server, and runs one case at a time.
 type Driver struct {
+	client    *soleClient
+	providers *Providers
+	versions  map[schema.GroupKind]string // the storage version of each kind
+
+	// These are for a server of our own.
 	server   backend.Server
-	client   *soleClient
 	crds     input.CRDSet // the providers'
 	mapper   *meta.DefaultRESTMapper
-	versions map[schema.GroupKind]string // the storage version of each kind
 	classes  *clusterclass.Reconciler
 	clusters *topologycluster.Reconciler
 	cancel   context.CancelFunc
+
+	// These are for an existing cluster. A kind is unattended if we installed its CRD, and so no controller.
+	management *backend.Management
+	unattended map[schema.GroupKind]bool
 }
 
 // Start starts a server with the providers' CRDs, and connects Cluster API to it.
-func Start(ctx context.Context, servers backend.Backend, providerCRDs input.CRDSet) (*Driver, error) {
+func Start(ctx context.Context, servers backend.Backend, providers *Providers, providerCRDs input.CRDSet) (*Driver, error) {
 	setGlobals()
 	lifetime, cancel := context.WithCancel(logr.NewContext(context.WithoutCancel(ctx), logr.Discard()))
-	d := &Driver{crds: providerCRDs, mapper: meta.NewDefaultRESTMapper(nil), versions: map[schema.GroupKind]string{}, cancel: cancel}
+	d := &Driver{providers: providers, crds: providerCRDs, mapper: meta.NewDefaultRESTMapper(nil), versions: map[schema.GroupKind]string{}, cancel: cancel}
 	mux := http.NewServeMux()
 	var err error
 	if d.server, err = servers.Start(ctx, providerCRDs.List(), d.webhookHandler(lifetime, mux)); err != nil {
@@ -93,24 +99,22 @@ func (d *Driver) connect(lifetime context.Context, mux *http.ServeMux) error {
 	d.mapper.Add(apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition"), meta.RESTScopeRoot)
 	d.mapKinds(slices.Concat(install.CRDs(), d.crds.List()))
 	var err error
-	if d.client, err = newSoleClient(d.server.Config(), d.mapper); err != nil {
+	if d.client, err = newSoleClient(d.server.Config(), d.providers.scheme, d.mapper); err != nil {
 		return err
 	}
-	mgr, err := manager.New(d.server.Config(), manager.Options{
-		Scheme:         Scheme(),
-		Logger:         logr.Discard(),
-		MapperProvider: func(*rest.Config, *http.Client) (meta.RESTMapper, error) { return d.mapper, nil },
-		Metrics:        metricsserver.Options{BindAddress: "0"},
-		Controller:     config.Controller{SkipNameValidation: new(true)},
-		WebhookServer:  webhook.NewServer(webhook.Options{WebhookMux: mux}),
-	})
+	mgr, err := newManager(d.server.Config(), d.providers.scheme, d.mapper, d.client, webhook.NewServer(webhook.Options{WebhookMux: mux}))
 	if err != nil {
 		return err
 	}
 	if err := registerWebhooks(mgr, d.client); err != nil {
 		return err
 	}
-	d.classes = &clusterclass.Reconciler{Client: d.client, RuntimeClient: noExtensions{}}
+	for _, provider := range d.providers.list {
+		if err := provider.SetupWebhooks(mgr); err != nil {
+			return err
+		}
+	}
+	d.classes = &clusterclass.Reconciler{Client: d.client, RuntimeClient: runtimeSDK{}}
 	if err := d.classes.SetupWithManager(lifetime, quietManager{mgr}, controller.Options{}); err != nil {
 		return err
 	}
@@ -118,9 +122,27 @@ func (d *Driver) connect(lifetime context.Context, mux *http.ServeMux) error {
 		Client:        probingClient{d.client},
 		APIReader:     d.client,
 		ClusterCache:  clustercache.NewFakeEmptyClusterCache(),
-		RuntimeClient: noExtensions{},
+		RuntimeClient: runtimeSDK{},
 	}
 	return d.clusters.SetupWithManager(lifetime, quietManager{mgr}, controller.Options{})
+}
+
+// newManager hands out direct as its client, since its cache is never started.
+func newManager(server *rest.Config, scheme *runtime.Scheme, mapper meta.RESTMapper, direct client.Client, webhooks webhook.Server) (manager.Manager, error) {
+	return manager.New(server, manager.Options{
+		Scheme:         scheme,
+		Logger:         logr.Discard(),
+		MapperProvider: func(*rest.Config, *http.Client) (meta.RESTMapper, error) { return mapper, nil },
+		NewClient: func(server *rest.Config, options client.Options) (client.Client, error) {
+			if direct != nil {
+				return direct, nil
+			}
+			return client.New(server, options)
+		},
+		Metrics:       metricsserver.Options{BindAddress: "0"},
+		Controller:    config.Controller{SkipNameValidation: new(true)},
+		WebhookServer: webhooks,
+	})
 }
 
 // quietManager records no events.
@@ -129,7 +151,12 @@ type quietManager struct{ manager.Manager }
 func (quietManager) GetEventRecorderFor(string) record.EventRecorder { return &record.FakeRecorder{} }
 
 // Config lets other clients reach the server.
-func (d *Driver) Config() *rest.Config { return d.server.Config() }
+func (d *Driver) Config() *rest.Config {
+	if d.management != nil {
+		return rest.CopyConfig(d.management.Config)
+	}
+	return d.server.Config()
+}
 
 // Wipe readies the server for the next case.
 func (d *Driver) Wipe(ctx context.Context) error { return d.server.Wipe(ctx) }

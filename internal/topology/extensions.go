@@ -2,7 +2,9 @@ package topology
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"maps"
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	runtimecatalog "sigs.k8s.io/cluster-api/api/runtime/catalog"
@@ -10,6 +12,9 @@ import (
 	runtimeclient "sigs.k8s.io/cluster-api/exp/runtime/client"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/classcheck/classcheck/internal/extension"
+	"github.com/classcheck/classcheck/internal/input"
+	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/topology/trace"
 )
 
@@ -24,25 +29,61 @@ func (c probingClient) Get(ctx context.Context, key client.ObjectKey, object cli
 	return err
 }
 
-// noExtensions is the Runtime SDK of a management cluster that has only the trace's probe registered.
-type noExtensions struct {
+// runtimeSDK is that of a management cluster on which only the trace's probe and the
+// extensions of the session's class are registered, and no lifecycle hook.
+type runtimeSDK struct {
 	runtimeclient.Client // the methods that only the ExtensionConfig controller calls
 }
 
-func (noExtensions) GetAllExtensions(context.Context, runtimecatalog.Hook, client.Object) ([]string, error) {
+func (runtimeSDK) GetAllExtensions(context.Context, runtimecatalog.Hook, client.Object) ([]string, error) {
 	return nil, nil
 }
 
-func (noExtensions) CallAllExtensions(context.Context, runtimecatalog.Hook, client.Object, runtimehooksv1.RequestObject, runtimehooksv1.ResponseObject) error {
+func (runtimeSDK) CallAllExtensions(context.Context, runtimecatalog.Hook, client.Object, runtimehooksv1.RequestObject, runtimehooksv1.ResponseObject) error {
 	return nil
 }
 
-func (noExtensions) CallExtension(ctx context.Context, _ runtimecatalog.Hook, _ client.Object, name string,
-	request runtimehooksv1.RequestObject, _ runtimehooksv1.ResponseObject, _ ...runtimeclient.CallExtensionOption,
+func (runtimeSDK) CallExtension(ctx context.Context, hook runtimecatalog.Hook, _ client.Object, name string,
+	request runtimehooksv1.RequestObject, response runtimehooksv1.ResponseObject, _ ...runtimeclient.CallExtensionOption,
 ) error {
+	p := passFrom(ctx)
 	if patches, ok := request.(*runtimehooksv1.GeneratePatchesRequest); ok && name == trace.ProbeExtension {
-		trace.Probe(ctx, patches)
+		p.recording.Probe(patches)
 		return nil
 	}
-	return fmt.Errorf("classcheck calls no Runtime Extension, and so not %s", name)
+	hookName := runtimecatalog.HookName(hook)
+	for _, handler := range p.session.Class.Handlers(hookName) {
+		same := handler.Name == name && maps.Equal(handler.Settings, request.GetSettings())
+		if same && (hookName != input.GeneratePatches || handler.Patch == p.recording.Patch()) {
+			return p.call(ctx, hookName, handler, request, response)
+		}
+	}
+	p.broken = fmt.Errorf("classcheck calls only the hooks of external patches, and so not %s for %s", name, hookName)
+	return p.broken
+}
+
+// call keeps what went wrong, since the reconciler buries it in its own words.
+func (p *pass) call(ctx context.Context, hook string, handler input.Handler, request runtimehooksv1.RequestObject, response runtimehooksv1.ResponseObject) error {
+	class := p.session.Class
+	if !class.Extensions.Has(handler.Name) {
+		return errors.New("the class has a problem for this name")
+	}
+	defer p.session.await(ctx, "an answer from "+handler.Name)()
+	err := class.Extensions.Call(ctx, hook, handler.Name, request, response)
+	if _, ignored := errors.AsType[extension.Ignored](err); ignored {
+		p.session.Notices = append(p.session.Notices, model.Notice{Kind: model.Warning, Problem: class.HandlerProblem(handler,
+			err.Error()+"; its failure policy is Ignore, so the result is without its part")})
+		err = nil
+	}
+	if _, refused := errors.AsType[*extension.Refusal](err); refused {
+		p.objections = append(p.objections, class.HandlerProblem(handler, err.Error()))
+	} else if err != nil {
+		p.broken = model.Lack(class.HandlerProblem(handler, err.Error()))
+	} else if patches, generated := response.(*runtimehooksv1.GeneratePatchesResponse); generated {
+		if handler.Patch == class.Muted {
+			patches.Items = nil
+		}
+		p.recording.Called(request.(*runtimehooksv1.GeneratePatchesRequest), patches) //nolint:forcetypeassert // It goes with the response.
+	}
+	return err
 }

@@ -29,7 +29,7 @@ import (
 // furtherClassProblems says nothing if more than patches were refused, since the rest might follow from that.
 func (s *Session) furtherClassProblems(ctx context.Context, known []model.Problem) []model.Problem {
 	class, err := asHub(ctx, s.Class.Object, coreconversion.ConvertClusterClassV1Beta1ToHub)
-	if err != nil || slices.ContainsFunc(known, func(problem model.Problem) bool { return problem.Patch == "" }) {
+	if err != nil || s.driver.management != nil || slices.ContainsFunc(known, func(problem model.Problem) bool { return problem.Patch == "" }) {
 		return nil
 	}
 	return s.newProblems(s.Class.Object, known, func() error {
@@ -41,7 +41,7 @@ func (s *Session) furtherClassProblems(ctx context.Context, known []model.Proble
 func (s *Session) furtherClusterProblems(ctx context.Context, source *input.Cluster, known []model.Problem) []model.Problem {
 	cluster, err := asHub(ctx, source.Object, coreconversion.ConvertClusterV1Beta1ToHub)
 	class := s.classAsIfReconciled(ctx)
-	if err != nil || class == nil {
+	if err != nil || class == nil || s.driver.management != nil {
 		return nil
 	}
 	webhook := &coreadmission.Cluster{Client: fixedClass{class: class}}
@@ -60,6 +60,12 @@ func (s *Session) furtherClusterProblems(ctx context.Context, source *input.Clus
 
 // classAsIfReconciled is nil if the class's own variables or workers are in doubt.
 func (s *Session) classAsIfReconciled(ctx context.Context) *clusterv1.ClusterClass {
+	if s.Class.DiscoversVariables() {
+		if s.Stored != nil && reconciled(s.Stored) {
+			return s.Stored
+		}
+		return nil
+	}
 	class, err := asHub(ctx, s.Class.Object, coreconversion.ConvertClusterClassV1Beta1ToHub)
 	if err != nil || s.Stored == nil && slices.ContainsFunc(s.problems, func(problem model.Problem) bool {
 		return problem.Object == s.Class.Title() && problem.Patch == "" && problem.Stage == model.StageAdmit

@@ -23,15 +23,15 @@ var setGlobals = sync.OnceFunc(func() {
 		string(feature.ReconcilerRateLimiting):         false,
 	}))
 	routeConversions()
-	silenceLogs()
+	setLogs()
 })
 
-// silenceLogs keeps the server's chatter, which quotes refused values, off standard
+// setLogs keeps the server's chatter, which quotes refused values, off standard
 // error. Loggers that the program has set stay in place.
-func silenceLogs() {
+var setLogs = sync.OnceFunc(func() {
 	log.SetLogger(logr.Discard())
 	flags := flag.NewFlagSet("klog", flag.PanicOnError)
 	klog.InitFlags(flags)
 	utilruntime.Must(flags.Parse([]string{"-logtostderr=false", "-stderrthreshold=FATAL"}))
 	klog.SetOutput(io.Discard)
-}
+})

@@ -4,12 +4,13 @@ import (
 	"context"
 	"slices"
 
+	"github.com/classcheck/classcheck/internal/model"
+
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/classcheck/classcheck/internal/crd"
 	"github.com/classcheck/classcheck/internal/input"
-	"github.com/classcheck/classcheck/internal/topology/install"
 )
 
 // mapKinds saves asking the server what it serves.
@@ -33,8 +34,14 @@ func (d *Driver) Has(crds input.CRDSet) bool {
 }
 
 // serve adds the kinds that a class brings in an update.
-func (d *Driver) serve(ctx context.Context, crds input.CRDSet) error {
-	lacking, err := d.crds.Lacking(crds)
+func (d *Driver) serve(ctx context.Context, class *input.Class) error {
+	if d.management != nil {
+		return d.findKinds(ctx, class)
+	}
+	if lacks := class.Lacks(d.providers.Converts); len(lacks) > 0 {
+		return model.Lack(slices.Concat(lacks, class.Problems)...)
+	}
+	lacking, err := d.crds.Lacking(class.CRDs.For(d.providers.Converts))
 	if err != nil || len(lacking.Definitions) == 0 {
 		return err
 	}
@@ -50,8 +57,15 @@ func (d *Driver) serve(ctx context.Context, crds input.CRDSet) error {
 }
 
 func (d *Driver) serves(kind schema.GroupVersionKind) bool {
-	_, err := d.mapper.RESTMapping(kind.GroupKind(), kind.Version)
+	_, err := d.client.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version)
 	return err == nil
 }
 
-func (*Driver) runsWebhooksOf(kind schema.GroupKind) bool { return install.CRD(kind) != nil }
+func (d *Driver) runsWebhooksOf(kind schema.GroupKind) bool {
+	return d.management != nil && !d.unattended[kind] || d.providers.validates(kind)
+}
+
+// playsProviderOf reports whether no controller is there to set the status of a kind.
+func (d *Driver) playsProviderOf(kind schema.GroupKind) bool {
+	return d.management == nil || d.unattended[kind]
+}

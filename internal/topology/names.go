@@ -18,8 +18,8 @@ const (
 
 // stableNames replaces each generated name, and the Cluster's UID, with one that
 // is derived from the Cluster and the role.
-func stableNames(cluster *input.Cluster, objects []model.Object) *strings.Replacer {
-	var pairs [][2]string
+func (s *Session) stableNames(cluster *input.Cluster, objects []model.Object) *strings.Replacer {
+	pairs := s.moves()
 	for _, object := range objects {
 		switch {
 		case object.Role == model.RoleCluster:

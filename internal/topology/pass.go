@@ -3,7 +3,9 @@ package topology
 import (
 	"context"
 	"errors"
-	"strings"
+	"regexp"
+
+	"github.com/classcheck/classcheck/internal/model"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -15,12 +17,17 @@ import (
 
 // A pass collects what happens during one call of a reconciler, or one request.
 type pass struct {
+	// session is set for a reconciler's pass.
+	session *Session
+
 	recording trace.Recording
 	writes    []objectKey
 	// sent has all that the controller applied, dry runs too, and stored has what the server kept of it.
 	sent, stored []*unstructured.Unstructured
 	refusals     []refusal
 	warnings     []string
+	// objections are those of extensions.
+	objections []model.Problem
 	// broken is a failure of the server, for which the input is not to blame.
 	broken error
 }
@@ -70,12 +77,14 @@ func (p *pass) applied(sent *unstructured.Unstructured, dryRun bool, err error) 
 // rehearsing is true once a real controller would have stopped. What follows must change nothing.
 func (p *pass) rehearsing() bool { return len(p.refusals) > 0 }
 
+var notTheInputsFault = regexp.MustCompile(`failed calling webhook|is forbidden: (User "|exceeded quota)`)
+
 // refusalIn tells the server's verdict on a request from its failure to reach one. A
 // wrong field in a server-side apply is an "internal error", so codes do not tell.
 func refusalIn(err error) (metav1.Status, bool) {
 	answer, ok := errors.AsType[*apierrors.StatusError](err)
 	if !ok || apierrors.IsTimeout(err) || apierrors.IsServerTimeout(err) || apierrors.IsServiceUnavailable(err) || apierrors.IsTooManyRequests(err) ||
-		strings.Contains(answer.ErrStatus.Message, "failed calling webhook") {
+		apierrors.IsConflict(err) || apierrors.IsUnauthorized(err) || notTheInputsFault.MatchString(answer.ErrStatus.Message) {
 		return metav1.Status{}, false
 	}
 	return *answer.ErrStatus.DeepCopy(), true

@@ -27,13 +27,16 @@ const pausedMessage = "Cluster API does nothing while this is set"
 
 // settle reconciles until a pass writes nothing, or until one begins an upgrade, for which Cluster API
 // then waits. It stops at the first pass that fails, since the next would hide the cause behind "creation deferred".
-func (s *Session) settle(ctx context.Context, cluster *input.Cluster) (_ *model.Topology, waits bool, _ error) {
+func (s *Session) settle(ctx context.Context, cluster *input.Cluster, createdAt string) (_ *model.Topology, waits bool, _ error) {
 	if err := model.Reject(obstacles(cluster)...); err != nil {
 		return nil, false, err
 	}
+	if s.driver.management != nil {
+		return s.awaitCluster(ctx, cluster, createdAt)
+	}
 	var previous *model.Topology
 	for number := 1; ; number++ {
-		p := &pass{recording: trace.Recording{OnPatch: s.OnPatch}}
+		p := &pass{session: s, recording: trace.Recording{OnPatch: s.OnPatch}}
 		_, err := s.driver.clusters.Reconcile(p.into(ctx), reconcile.Request{NamespacedName: client.ObjectKeyFromObject(cluster)})
 		for _, sent := range p.stored {
 			if old := s.sent[keyOf(sent)]; old != nil && s.roleOf(sent).HasMachines() && model.VersionOf(old) != model.VersionOf(sent) {
@@ -76,7 +79,7 @@ func (s *Session) explainFailure(ctx context.Context, cluster *input.Cluster, p 
 		generated = append(generated, model.Object{Role: s.roleOf(sent), Unstructured: sent})
 	}
 	topology := &model.Topology{
-		StableNames: stableNames(cluster, generated),
+		StableNames: s.stableNames(cluster, generated),
 		Trace:       sync.OnceValue(func() *model.Trace { return trace.Build(evidence) }),
 	}
 
@@ -84,7 +87,11 @@ func (s *Session) explainFailure(ctx context.Context, cluster *input.Cluster, p 
 	for i, refusal := range p.refusals {
 		problems = append(problems, diagnose.RefusedResult(cluster, topology.Trace().Objects[i], refusal.sent, refusal.status)...)
 	}
-	if p.recording.StoppedInPatches() {
+	for _, objection := range p.objections {
+		objection.Object = cluster.Title()
+		problems = append(problems, objection)
+	}
+	if p.recording.StoppedInPatches() && len(p.objections) == 0 {
 		problems = diagnose.FailedPatches(cluster, topology.Trace())
 	}
 	if len(problems) == 0 {

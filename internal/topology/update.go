@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"k8s.io/client-go/util/retry"
+
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/util/csaupgrade"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -27,7 +29,7 @@ func (s *Session) Update(ctx context.Context, cluster *input.Cluster, before *mo
 		err = s.finishControlPlane(ctx, before)
 	}
 	if err == nil && change.Manifest != nil && !model.Equal(cluster.Object.Object, target.Object.Object) {
-		err = s.handOverToApply(ctx, cluster)
+		err = retry.RetryOnConflict(conflicts, func() error { return s.handOverToApply(ctx, cluster) })
 	}
 	if err != nil {
 		return cluster, nil, err
@@ -54,15 +56,18 @@ func rebased(cluster *input.Cluster, onto *input.Class) bool {
 
 // write sends the class and then the Cluster, and reports whether the server took the latter.
 func (s *Session) write(ctx context.Context, cluster *input.Cluster, class *input.Class, change input.Change) (written bool, err error) {
+	writeCluster := func() error {
+		return retry.RetryOnConflict(conflicts, func() error { return s.writeCluster(ctx, cluster, change) })
+	}
 	if class != s.Class || len(s.problems) > 0 {
 		err = s.install(ctx, class)
 	}
 	if err == nil {
-		err = s.writeCluster(ctx, cluster, change)
+		err = writeCluster()
 		return err == nil, err
 	}
 	// A class cannot drop what a Cluster still uses. Where the same change stops using it, a second attempt succeeds.
-	if _, refused := errors.AsType[*model.Rejection](err); !refused || rebased(cluster, class) || s.writeCluster(ctx, cluster, change) != nil {
+	if _, refused := errors.AsType[*model.Rejection](err); !refused || rebased(cluster, class) || writeCluster() != nil {
 		return false, err
 	}
 	return true, s.install(ctx, class)
@@ -85,11 +90,11 @@ func (s *Session) target(ctx context.Context, cluster *input.Cluster, change inp
 }
 
 func (s *Session) changedAsStored(ctx context.Context, cluster *input.Cluster, change input.Change) (*input.Cluster, error) {
-	stored, err := s.get(ctx, cluster.GroupVersionKind(), client.ObjectKeyFromObject(cluster))
+	stored, err := s.get(ctx, cluster.GroupVersionKind(), s.keyOn(cluster))
 	if err != nil {
 		return nil, err
 	}
-	return cluster.WithSource(cluster.WithContent(stored)).Changed(change)
+	return cluster.WithSource(cluster.WithContent(s.fromServer(stored))).Changed(change)
 }
 
 // writeCluster makes edits to the stored Cluster, as kubectl edit does, and applies a manifest server-side.
@@ -114,7 +119,7 @@ func (s *Session) writeCluster(ctx context.Context, cluster *input.Cluster, chan
 // handOverToApply makes the fields that Create set those of the next apply, which can then remove
 // them. What the server filled in belongs to nobody, and so stays.
 func (s *Session) handOverToApply(ctx context.Context, cluster *input.Cluster) error {
-	stored, err := s.get(ctx, cluster.GroupVersionKind(), client.ObjectKeyFromObject(cluster))
+	stored, err := s.get(ctx, cluster.GroupVersionKind(), s.keyOn(cluster))
 	if err == nil {
 		err = csaupgrade.UpgradeManagedFields(stored, sets.New(string(fieldOwner)), string(fieldOwner))
 	}
@@ -126,7 +131,10 @@ func (s *Session) handOverToApply(ctx context.Context, cluster *input.Cluster) e
 
 // apply drops unknown fields with a warning, as a create does; server-side apply would refuse them.
 func (s *Session) apply(ctx context.Context, old, manifest *input.Cluster) ([]model.Problem, error) {
-	content := manifest.DeepCopy()
+	content, err := s.toServer(ctx, manifest.Unstructured)
+	if err != nil {
+		return nil, err
+	}
 	unknown, err := crd.Prune(s.Class.Schema(content.GroupVersionKind()), content.Object)
 	if err != nil {
 		return nil, err

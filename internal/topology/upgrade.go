@@ -2,10 +2,10 @@ package topology
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -21,7 +21,7 @@ import (
 func (s *Session) advance(ctx context.Context, cluster *input.Cluster, before *model.Topology) (*model.Topology, error) {
 	var stages []*model.Topology
 	for previous := before; ; {
-		topology, waits, err := s.settle(ctx, cluster)
+		topology, waits, err := s.settle(ctx, cluster, "")
 		if err != nil {
 			return topology, err
 		}
@@ -39,14 +39,11 @@ func (s *Session) advance(ctx context.Context, cluster *input.Cluster, before *m
 	}
 }
 
+// sameObjects leaves out the Cluster, and the metadata that other controllers keep.
 func sameObjects(a, b *model.Topology) bool {
-	declared := func(topology *model.Topology) (objects []*unstructured.Unstructured) {
-		for _, object := range topology.Objects[1:] {
-			objects = append(objects, model.Declared(object.Unstructured))
-		}
-		return objects
-	}
-	return model.Equal(declared(a), declared(b))
+	return slices.EqualFunc(a.Objects[1:], b.Objects[1:], func(a, b model.Object) bool {
+		return a.GetUID() == b.GetUID() && model.Equal(a.Object["spec"], b.Object["spec"])
+	})
 }
 
 // summarise returns the last stage, with the whole update.
@@ -72,12 +69,15 @@ func summarise(ctx context.Context, before *model.Topology, stages []*model.Topo
 // report: Cluster API looks for Machines and Nodes of another version, and there are none.
 func (s *Session) finishControlPlane(ctx context.Context, topology *model.Topology) error {
 	known := topology.Select(model.RoleControlPlane)[0]
+	if !s.driver.playsProviderOf(known.GroupVersionKind().GroupKind()) {
+		return nil
+	}
 	controlPlane, err := s.get(ctx, known.GroupVersionKind(), client.ObjectKeyFromObject(known))
 	if err != nil {
 		return err
 	}
 	version, status := model.VersionOf(controlPlane), map[string]any{}
-	if controlPlane.Object["status"] == nil {
+	if s.reported = version; controlPlane.Object["status"] == nil {
 		status = crd.Required(crd.At(known.Schema, model.Keys("status")))
 	}
 	// The contract has moved from one field to the other, and the server drops the one that the CRD lacks.

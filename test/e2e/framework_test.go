@@ -11,7 +11,7 @@ import (
 )
 
 var _ = Describe("Cluster API's e2e framework", func() {
-	It("reads the reconciled objects through a ClusterProxy, which only envtest offers", func(ctx SpecContext) {
+	It("reads the reconciled objects through a ClusterProxy, which only envtest offers", ownServer, func(ctx SpecContext) {
 		running := open(ctx, ionos("cluster-template.yaml"), classcheck.Variable("controlPlanePort", 443), classcheck.Variable("workerNumCores", 12))
 		proxy, err := framework.NewClusterProxy(running, nil)
 		if classcheck.Backend(*backend) == classcheck.Embedded {

@@ -82,8 +82,12 @@ var _ = DescribeTableSubtree("A class from the builder", func(provider func(buil
 			On(builder.PoolMachines("burst")).Add(textField, builder.FromVariable("builtin.machinePool.version"))
 		topology, err := env.Apply(ctx, built(class.Patch(patch), demoCluster.InNamespace("team-a").ControlPlaneReplicas(5).Version("v1.32.0")))
 		Expect(err).NotTo(HaveOccurred())
+		namespace := "team-a"
+		if onManagementCluster() {
+			namespace = namespaceOf(topology)
+		}
 		Expect(topology).To(And(
-			HaveObject("infrastructure", HavePath("spec.text", "team-a/one"), HavePath("metadata.namespace", "team-a")),
+			HaveObject("infrastructure", HavePath("spec.text", namespace+"/one"), HavePath("metadata.namespace", namespace)),
 			HaveObject("controlPlane", HavePath("spec.number", 5)),
 			HaveObject(workerMachines, HavePath("spec.template.spec.text", nameOf(topology, "machineDeployment/md-0"))),
 			HaveObject("machinePool/mp-0/infrastructure", HavePath("spec.text", "v1.32.0"))))
@@ -112,8 +116,8 @@ var _ = DescribeTableSubtree("A class from the builder", func(provider func(buil
 		Expect(after).To(HaveObject(pool, HavePath("spec.text", "new"), HavePath("metadata.name", nameOf(before, pool))))
 	})
 },
-	Entry("on generic v1beta2 CRDs", builder.Generic, builder.V1Beta2),
+	Entry("on generic v1beta2 CRDs", ownServer, builder.Generic, builder.V1Beta2),
 	Entry("on generic v1beta1 CRDs", builder.Generic, builder.V1Beta1),
 	Entry("on typed v1beta2 CRDs", builder.Typed, builder.V1Beta2),
-	Entry("on typed v1beta1 CRDs", builder.Typed, builder.V1Beta1),
+	Entry("on typed v1beta1 CRDs", ownServer, builder.Typed, builder.V1Beta1),
 )

@@ -20,7 +20,7 @@ var _ = Describe("The server", func() {
 
 	It("sets a CRD's defaults, and keeps any field where there is no schema", func(ctx SpecContext) {
 		Expect(env.Apply(ctx, built(class, demoCluster))).To(HaveObject("infrastructure", HavePath("spec.tier", "basic")))
-		generic := demoClass(builder.Generic(builder.V1Beta2)).Patch(onWorkers.Add("/spec/template/spec/anything", 1))
+		generic := demoClass(builder.Generic(builder.V1Beta1)).Patch(onWorkers.Add("/spec/template/spec/anything", 1))
 		Expect(env.Apply(ctx, built(generic, demoCluster))).To(HaveObject(workerMachines, HavePath("spec.template.spec", map[string]int{"anything": 1})))
 	})
 
@@ -31,7 +31,7 @@ var _ = Describe("The server", func() {
 		Expect(err).NotTo(HaveOccurred())
 		theirs := &unstructured.Unstructured{Object: map[string]any{
 			"apiVersion": "controlplane.cluster.x-k8s.io/v1beta2", "kind": builder.TestControlPlane,
-			"metadata": map[string]any{"namespace": "default", "name": nameOf(running.Topology(), "controlPlane")},
+			"metadata": map[string]any{"namespace": namespaceOf(running.Topology()), "name": nameOf(running.Topology(), "controlPlane")},
 			"spec":     map[string]any{"nested": map[string]any{"a": map[string]any{"b": map[string]any{"other": "theirs"}}}},
 		}}
 		Expect(other.Apply(ctx, client.ApplyConfigurationFromUnstructured(theirs), client.FieldOwner("provider"))).To(Succeed())
@@ -49,7 +49,7 @@ var _ = Describe("The server", func() {
 			HaveField("Field", "spec.template.spec.nunber"), HaveField("Message", ContainSubstring(`did you mean "number"?`)))))
 	})
 
-	DescribeTable("leads to a rejection for",
+	DescribeTable("leads to a rejection for", ownServer,
 		func(ctx SpecContext, patch builder.PatchBuilder, stage classcheck.Stage, says ...string) {
 			_, err := env.Apply(ctx, built(class.Variable(builder.String("image")).Patch(patch), demoCluster))
 			Expect(err).To(BeRejected(stage, append(says, `patch "change"`)...))
@@ -70,7 +70,7 @@ var _ = Describe("The server", func() {
 			classcheck.StageSettle, "spec.template.spec.number: the topology never settles"),
 	)
 
-	It("finds that a template with its own name in it never settles after an update", func(ctx SpecContext) {
+	It("finds that a template with its own name in it never settles after an update", ownServer, func(ctx SpecContext) {
 		running := open(ctx, built(demoCluster, class.Variable(builder.Integer("cores").Default(2)).Patch(
 			onWorkers.Add(textField, builder.FromVariable("builtin.machineDeployment.infrastructureRef.name")).Add(numberField, builder.FromVariable("cores")))))
 		_, err := running.Update(ctx, classcheck.Variable("cores", 4))
@@ -99,7 +99,7 @@ var _ = Describe("The server", func() {
 		Expect(env.Apply(ctx, input)).To(HaveObject(workerMachines, HavePath("spec.template.spec.number", 2)))
 	})
 
-	It("keeps nothing from one case to the next", func(ctx SpecContext) {
+	It("keeps nothing from one case to the next", ownServer, func(ctx SpecContext) {
 		Expect(env.Apply(ctx, built(class, demoCluster.MachineDeployment("extra", "general")))).To(HaveObject("machineDeployment/extra"))
 		running := open(ctx, built(class, demoCluster))
 		reader, err := client.New(running.RESTConfig(), client.Options{})

@@ -79,26 +79,26 @@ var _ = DescribeTableSubtree("An update", func(contract builder.Contract) {
 		Expect(running.Update(ctx, withoutPools, classcheck.RemoveWorker(pool))).To(HaveNoObject(pool))
 	})
 
-	It("refuses to drop a variable whose default the Cluster was stored with", func(ctx SpecContext) {
+	It("refuses to drop a variable whose default the Cluster was stored with", ownServer, func(ctx SpecContext) {
 		_, err := running.Update(ctx, classcheck.Classes(built(demoClass(provider))))
 		Expect(err).To(BeRejected(classcheck.StageReconcile, "variables[cores]", "variable is not defined", "default was stored in the Cluster"))
 	})
 
 	It("rebases onto a compatible class, and onto no other", func(ctx SpecContext) {
-		_, err := running.Update(ctx, classcheck.Classes(built(sized(builder.Generic(contract), "alien", 2))), classcheck.Rebase("alien"))
+		_, err := running.Update(ctx, classcheck.Classes(built(sized(builder.Generic(builder.V1Beta1), "alien", 2))), classcheck.Rebase("alien"))
 		Expect(err).To(BeRejected(classcheck.StageAdmit, "kind cannot be changed"))
 		Expect(running.Update(ctx, classcheck.Rebase("other"), classcheck.AddWorker("machineDeployment/cuda", "gpu", 1))).To(And(
 			RollOutNothing(), HaveObject("machineDeployment/cuda")))
 	})
 
-	It("names every object that is refused, and changes none of them", func(ctx SpecContext) {
+	It("names every object that is refused, and changes none of them", ownServer, func(ctx SpecContext) {
 		_, err := running.Update(ctx, classcheck.Classes(built(class.Patch(builder.Patch("gold").
 			On(builder.WorkerMachines("general"), builder.PoolMachines("burst")).Add("/spec/template/spec/tier", "gold")))))
 		Expect(err).To(BeRejected(classcheck.StageReconcile, workerMachines, pool+"/infrastructure", `patch "gold"`))
 		Expect(running.Update(ctx, classcheck.Variable("motd", "bye"))).To(RollOutNothing())
 	})
 
-	It("upgrades the control plane first, and then one MachineDeployment at a time", func(ctx SpecContext) {
+	It("upgrades the control plane first, and then one MachineDeployment at a time", ownServer, func(ctx SpecContext) {
 		const second = "machineDeployment/md-1"
 		Expect(running.Update(ctx, classcheck.AddWorker(second, "general", 1))).To(RollOutNothing())
 		at := func(role, version string) types.GomegaMatcher {
@@ -118,7 +118,7 @@ var _ = DescribeTableSubtree("An update", func(contract builder.Contract) {
 		Expect(again.Stages()).To(HaveExactElements(RollOut("controlPlane"), RollOut("machineDeployment/*", pool)))
 	})
 },
-	Entry("on the v1beta2 contract", builder.V1Beta2), Entry("on the v1beta1 contract", builder.V1Beta1))
+	Entry("on the v1beta2 contract", builder.V1Beta2), Entry("on the v1beta1 contract", ownServer, builder.V1Beta1))
 
 var _ = Describe("An update of a KubeadmControlPlane", func() {
 	provider := builder.Typed(builder.V1Beta2)
@@ -149,7 +149,7 @@ var _ = Describe("An update of a KubeadmControlPlane", func() {
 		Expect(err).To(BeRejected(classcheck.StageAdmit, "certificatesDir", "immutable", "kubeadm-v2"))
 	})
 
-	It("is refused if it changes an immutable field", func(ctx SpecContext) {
+	It("is refused if it changes an immutable field", ownServer, func(ctx SpecContext) {
 		patched := class.Patch(builder.Patch("move").On(builder.ControlPlane()).Add("/spec/template/spec/kubeadmConfigSpec/clusterConfiguration/certificatesDir", "/other"))
 		_, err := open(ctx, built(class, demoCluster)).Update(ctx, classcheck.Classes(built(patched)))
 		Expect(err).To(BeRejected(classcheck.StageReconcile, `patch "move"`, "certificatesDir", "cannot be modified"))

@@ -27,7 +27,7 @@ var _ = Describe("A v1beta1 class on kubeadm", func() {
 		Expect(open(ctx, input).Update(ctx, classcheck.Variable("keepDays", 7))).To(HaveObject("controlPlane", HavePath(maxAge, "7")))
 	})
 
-	It("meets kubeadm's own webhook", func(ctx SpecContext) {
+	It("meets kubeadm's own webhook", ownServer, func(ctx SpecContext) {
 		_, err := env.Apply(ctx, input, classcheck.Variable("extraFile", "/etc/motd"))
 		Expect(err).To(BeRejected(classcheck.StageReconcile, "v1beta1.yaml:", `patch "extraFile"`, "path property must be unique"))
 	})

@@ -26,6 +26,9 @@ func NewClusterProxy(open *classcheck.Case, scheme *runtime.Scheme) (capiframewo
 	if config.Transport != nil {
 		return nil, errors.New("a ClusterProxy needs a kubeconfig, and the embedded server has no port; use the envtest backend")
 	}
+	if len(config.CertData) == 0 {
+		return nil, errors.New("the case is on an existing cluster; use ProxyFor with its kubeconfig")
+	}
 	if scheme == nil {
 		scheme = runtime.NewScheme()
 		capiframework.TryAddDefaultSchemes(scheme)

@@ -3,10 +3,11 @@ package framework
 import (
 	"strings"
 
+	"github.com/classcheck/classcheck/internal/handle"
+
 	"github.com/onsi/ginkgo/v2"
 
 	"github.com/classcheck/classcheck"
-	"github.com/classcheck/classcheck/internal/engine"
 	"github.com/classcheck/classcheck/internal/report"
 	"github.com/classcheck/classcheck/internal/suite"
 )
@@ -17,6 +18,9 @@ type SuitesInput struct {
 	Paths []string
 	// Options choose the backend and the time-out.
 	Options classcheck.Options
+	// ManagementCluster, if set, says where the suites run, in place of the backend in Options. It is
+	// called after BeforeSuite, so it can return the ClusterProxy that your suite makes there.
+	ManagementCluster func() ManagementCluster
 }
 
 // DescribeSuites makes a Ginkgo spec, labelled "classcheck", of each case in YAML suites.
@@ -36,11 +40,21 @@ func DescribeSuites(input SuitesInput) bool {
 			return
 		}
 		runner := &suite.Runner{}
-		ginkgo.BeforeAll(func() {
-			if runner.Engine, err = engine.New(engine.Options{Backend: string(input.Options.Backend), Timeout: input.Options.Timeout}); err != nil {
+		var env *classcheck.Env
+		ginkgo.BeforeAll(func(ctx ginkgo.SpecContext) {
+			if input.ManagementCluster != nil {
+				env = input.ManagementCluster().Start(ctx, input.Options)
+			} else if env, err = classcheck.Start(ctx, input.Options); err != nil {
 				ginkgo.Fail(err.Error())
+			} else {
+				ginkgo.DeferCleanup(env.Stop)
 			}
-			ginkgo.DeferCleanup(runner.Engine.Stop)
+			runner.Engine = (*handle.Env)(env).Engine()
+		})
+		ginkgo.AfterEach(func(ctx ginkgo.SpecContext) {
+			if input.ManagementCluster != nil && env != nil {
+				input.ManagementCluster().AfterEach(ctx, env)
+			}
 		})
 		for _, c := range cases {
 			ginkgo.It(c.File+": "+c.Name, func(ctx ginkgo.SpecContext) {

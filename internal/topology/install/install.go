@@ -4,9 +4,12 @@
 package install
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -62,4 +65,18 @@ func pointers[T any](err error, items *[]T) []*T {
 		result[i] = &(*items)[i]
 	}
 	return result
+}
+
+// WebhookSeconds is the longest time-out that Kubernetes allows; test machines are often busy.
+const WebhookSeconds int32 = 30
+
+// Defaulted gives a provider's webhook the defaults that kube-apiserver would, and the embedded server does not.
+func Defaulted(hook admissionv1.MutatingWebhook) admissionv1.MutatingWebhook {
+	hook.FailurePolicy, hook.MatchPolicy = cmp.Or(hook.FailurePolicy, new(admissionv1.Fail)), cmp.Or(hook.MatchPolicy, new(admissionv1.Equivalent))
+	hook.NamespaceSelector, hook.ObjectSelector = cmp.Or(hook.NamespaceSelector, &metav1.LabelSelector{}), cmp.Or(hook.ObjectSelector, &metav1.LabelSelector{})
+	hook.SideEffects, hook.TimeoutSeconds = cmp.Or(hook.SideEffects, new(admissionv1.SideEffectClassNone)), new(WebhookSeconds)
+	if hook.AdmissionReviewVersions == nil {
+		hook.AdmissionReviewVersions = []string{"v1"}
+	}
+	return hook
 }

@@ -15,7 +15,8 @@ import (
 type Evidence struct {
 	Cluster *input.Cluster
 	// Class is the class as the server holds it.
-	Class     *clusterv1.ClusterClass
+	Class *clusterv1.ClusterClass
+	// Recording is nil if the engine ran elsewhere.
 	Recording *Recording
 	Results   []Result
 }
@@ -34,6 +35,13 @@ type Result struct {
 // Build works out the trace. If the engine stopped in the patches, Build runs each
 // operation through the engine's generator, to find all that fail.
 func Build(evidence Evidence) *model.Trace {
+	trace := &model.Trace{}
+	if evidence.Recording == nil {
+		for _, result := range evidence.Results {
+			trace.Objects = append(trace.Objects, &model.ObjectTrace{Role: result.Role, Kind: result.Stored.GetKind(), Blind: true})
+		}
+		return trace
+	}
 	subjects := evidence.subjects()
 	for _, s := range subjects {
 		if s.template != nil {
@@ -42,11 +50,14 @@ func Build(evidence Evidence) *model.Trace {
 		}
 	}
 	if evidence.Recording.request != nil {
-		for index := range evidence.Class.Spec.Patches {
-			evidence.follow(index, subjects)
+		for index, patch := range evidence.Class.Spec.Patches {
+			if patch.External == nil {
+				evidence.follow(index, subjects)
+			} else if !evidence.followExternal(patch.Name, subjects) {
+				break // What the rest would do depends on its answer.
+			}
 		}
 	}
-	trace := &model.Trace{}
 	for _, s := range subjects {
 		if s.Written != nil {
 			s.judgeOperations()

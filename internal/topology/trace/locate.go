@@ -71,7 +71,8 @@ func (e Evidence) clusterAuthor(s *subject, path model.Path) model.Write {
 			inValue = rest[1:]
 		}
 		name := path[:i+1].Child("name").Text(s.Written.Object)
-		if at, source := e.Cluster.LocateVariable(e.roleAt(s, path[:i]), name, inValue); source == model.FromDefault {
+		if at, source := e.Cluster.LocateVariable(e.roleAt(s, path[:i]), name, inValue); source == model.FromDefault ||
+			source == model.Unset && e.Cluster.Class.DiscoversVariables() {
 			return model.Write{Position: at, Source: model.SourceDefault}
 		}
 	}

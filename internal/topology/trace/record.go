@@ -48,22 +48,28 @@ type Recording struct {
 	request *runtimehooksv1.GeneratePatchesRequest
 	// operations has one rendered JSON patch for each definition that ran.
 	operations map[patchOnItem][]string
+	external   map[string]externalCall
+	patch      string
 	finished   bool
 }
 
-type recordingKey struct{}
-
 // Into returns a context in which the reconciler reports to r.
 func (r *Recording) Into(ctx context.Context) context.Context {
-	r.operations = map[patchOnItem][]string{}
-	return logr.NewContext(context.WithValue(ctx, recordingKey{}, r), logr.New(sink{recording: r}))
+	r.operations, r.external = map[patchOnItem][]string{}, map[string]externalCall{}
+	return logr.NewContext(ctx, logr.New(sink{recording: r}))
 }
 
 // Probe keeps the request with which the engine called ProbeExtension.
-func Probe(ctx context.Context, request *runtimehooksv1.GeneratePatchesRequest) {
-	if recording, ok := ctx.Value(recordingKey{}).(*Recording); ok {
-		recording.request = request.DeepCopy()
-	}
+func (r *Recording) Probe(request *runtimehooksv1.GeneratePatchesRequest) {
+	r.request = request.DeepCopy()
+}
+
+// Patch is the one that the engine is at.
+func (r *Recording) Patch() string { return r.patch }
+
+// Called keeps an extension's answer for the patch that the engine is at.
+func (r *Recording) Called(request *runtimehooksv1.GeneratePatchesRequest, response *runtimehooksv1.GeneratePatchesResponse) {
+	r.external[r.patch] = externalCall{request.DeepCopy(), response.DeepCopy()}
 }
 
 // StoppedInPatches reports whether the engine began on the patches and did not get through them.
@@ -111,7 +117,7 @@ func (s sink) Info(_ int, message string, pairs ...any) {
 }
 
 func (r *Recording) announce(patch string) {
-	if r.OnPatch != nil {
+	if r.patch = patch; r.OnPatch != nil {
 		r.OnPatch(patch)
 	}
 }

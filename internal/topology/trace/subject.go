@@ -31,15 +31,8 @@ type subject struct {
 
 func subjectOf(request *runtimehooksv1.GeneratePatchesRequest, item runtimehooksv1.GeneratePatchesRequestItem) *subject {
 	s := &subject{item: item.UID, template: &unstructured.Unstructured{}}
-	s.Variables = map[string]any{}
-	// The engine has already done each of these steps with the same data.
-	_ = s.template.UnmarshalJSON(item.Object.Raw)
-	merged, _ := topologymutation.MergeVariableMaps(topologymutation.ToMap(request.Variables), topologymutation.ToMap(item.Variables))
-	for name, raw := range merged {
-		var value any
-		_ = utiljson.Unmarshal(raw.Raw, &value)
-		s.Variables[name] = value
-	}
+	s.Variables = variablesOf(request, item)
+	_ = s.template.UnmarshalJSON(item.Object.Raw) // The engine has done so too.
 
 	holder := item.HolderReference
 	topologyName := func(group string) string {
@@ -61,6 +54,18 @@ func subjectOf(request *runtimehooksv1.GeneratePatchesRequest, item runtimehooks
 		s.Kind = strings.TrimSuffix(s.Kind, clusterv1.TemplateSuffix)
 	}
 	return s
+}
+
+func variablesOf(request *runtimehooksv1.GeneratePatchesRequest, item runtimehooksv1.GeneratePatchesRequestItem) map[string]any {
+	// The engine has already done each of these steps with the same data.
+	merged, _ := topologymutation.MergeVariableMaps(topologymutation.ToMap(request.Variables), topologymutation.ToMap(item.Variables))
+	variables := map[string]any{}
+	for name, raw := range merged {
+		var value any
+		_ = utiljson.Unmarshal(raw.Raw, &value)
+		variables[name] = value
+	}
+	return variables
 }
 
 func partOf(owner model.Role, field string) model.Role {

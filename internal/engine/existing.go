@@ -1,0 +1,35 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/classcheck/classcheck/internal/backend"
+	"github.com/classcheck/classcheck/internal/input"
+	"github.com/classcheck/classcheck/internal/topology"
+)
+
+// existing gives each case namespaces of its own on the user's management cluster.
+type existing struct {
+	*backend.Management
+	timeout time.Duration
+}
+
+func (existing) exclusive() bool { return false }
+
+func (e existing) begin(ctx context.Context, _ *input.Class) (*topology.Session, error) {
+	ctx, cancel := context.WithTimeout(ctx, e.timeout)
+	defer cancel()
+	if err := e.Check(ctx); err != nil {
+		return nil, err
+	}
+	driver, err := topology.Connect(e.Management)
+	if err != nil {
+		return nil, err
+	}
+	return driver.NewSession(), nil
+}
+
+func (e existing) end(session *topology.Session, _ bool) { e.Release(session.Namespaces()...) }
+
+func (e existing) stop() error { return e.Stop() }

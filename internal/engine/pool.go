@@ -1,0 +1,134 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/classcheck/classcheck/internal/backend"
+	"github.com/classcheck/classcheck/internal/input"
+	"github.com/classcheck/classcheck/internal/model"
+	"github.com/classcheck/classcheck/internal/topology"
+)
+
+// maxIdle is how many embedded servers are kept for later cases, unless there are more cores.
+const maxIdle = 4
+
+var errStopped = errors.New("the environment is stopped")
+
+// A pool has the servers that we start ourselves, each with its driver.
+type pool struct {
+	backend   backend.Backend
+	providers *topology.Providers
+	keep      int
+
+	mu      sync.Mutex
+	idle    []*topology.Driver // oldest first
+	all     map[*topology.Driver]bool
+	stopped bool
+}
+
+func (p *pool) exclusive() bool { return p.backend.Exclusive() }
+
+func (p *pool) begin(ctx context.Context, class *input.Class) (*topology.Session, error) {
+	if lacks := class.Lacks(p.providers.Converts); len(lacks) > 0 {
+		return nil, model.Lack(slices.Concat(lacks, class.Problems)...)
+	}
+	crds := class.CRDs.For(p.providers.Converts)
+	driver, err := p.takeIdle(crds)
+	if err == nil && driver == nil {
+		driver, err = p.start(ctx, crds)
+	} else if err == nil {
+		if err = driver.Wipe(ctx); err != nil {
+			p.discard(driver)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return driver.NewSession(), nil
+}
+
+func (p *pool) start(ctx context.Context, crds input.CRDSet) (*topology.Driver, error) {
+	invalid := make(chan error, 1)
+	go func() { invalid <- crds.Validate(ctx) }()
+	driver, err := topology.Start(ctx, p.backend, p.providers, crds)
+	if rejection := <-invalid; rejection != nil {
+		if err == nil {
+			driver.Stop()
+		}
+		return nil, rejection
+	}
+	if err != nil {
+		return nil, err
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.stopped {
+		driver.Stop()
+		return nil, errStopped
+	}
+	p.all[driver] = true
+	return driver, nil
+}
+
+// takeIdle returns nil if no idle server has those CRDs, and then leaves room for a new one.
+func (p *pool) takeIdle(crds input.CRDSet) (*topology.Driver, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.stopped {
+		return nil, errStopped
+	}
+	i := slices.IndexFunc(p.idle, func(driver *topology.Driver) bool { return driver.Has(crds) })
+	if i < 0 {
+		if p.exclusive() {
+			p.trimIdle(0)
+		}
+		return nil, nil //nolint:nilnil // Having none is no error.
+	}
+	found := p.idle[i]
+	p.idle = slices.Delete(p.idle, i, i+1)
+	return found, nil
+}
+
+func (p *pool) end(session *topology.Session, abandoned bool) {
+	driver := session.Driver()
+	if abandoned {
+		p.discard(driver)
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.all[driver] {
+		p.idle = append(p.idle, driver)
+		p.trimIdle(p.keep)
+	}
+}
+
+func (p *pool) trimIdle(keep int) {
+	for len(p.idle) > keep {
+		p.idle[0].Stop()
+		delete(p.all, p.idle[0])
+		p.idle = slices.Delete(p.idle, 0, 1)
+	}
+}
+
+func (p *pool) discard(driver *topology.Driver) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.all[driver] {
+		driver.Stop()
+		delete(p.all, driver)
+	}
+}
+
+func (p *pool) stop() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for driver := range p.all {
+		driver.Stop()
+	}
+	p.all, p.idle, p.stopped = nil, nil, true
+	return p.backend.Stop()
+}

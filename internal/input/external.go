@@ -1,0 +1,102 @@
+package input
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/classcheck/classcheck/internal/extension"
+	"github.com/classcheck/classcheck/internal/model"
+	"github.com/classcheck/classcheck/internal/suggest"
+)
+
+// The hooks of an external patch.
+const (
+	DiscoverVariables = "DiscoverVariables"
+	GeneratePatches   = "GeneratePatches"
+	ValidateTopology  = "ValidateTopology"
+)
+
+// handlerFields has the field of a patch's external that names each hook's handler, in v1beta2 and in v1beta1.
+var handlerFields = map[string][]string{
+	DiscoverVariables: {"discoverVariablesExtension"},
+	GeneratePatches:   {"generatePatchesExtension", "generateExtension"},
+	ValidateTopology:  {"validateTopologyExtension", "validateExtension"},
+}
+
+var extensionConfigKind = schema.GroupKind{Group: "runtime.cluster.x-k8s.io", Kind: "ExtensionConfig"}
+
+// A Handler is one that an external patch names.
+type Handler struct {
+	Patch, Name string
+	Settings    map[string]string
+	// Path leads to the name in the class.
+	Path model.Path
+}
+
+// Handlers lists those of one hook, in the order of the patches.
+func (c *Class) Handlers(hook string) (handlers []Handler) {
+	content := c.Object.Object
+	for _, patch := range model.Keys("spec", "patches").Items(content) {
+		found, _ := patch.Child("external").Lookup(content)
+		external, _ := found.(map[string]any)
+		for _, field := range handlerFields[hook] {
+			if name := model.Keys(field).Text(external); name != "" {
+				settings, _, _ := unstructured.NestedStringMap(external, "settings")
+				handlers = append(handlers, Handler{patch.Child("name").Text(content), name, settings, patch.Child("external", field)})
+			}
+		}
+	}
+	return handlers
+}
+
+// DiscoversVariables reports whether the class may have more variables than it declares.
+func (c *Class) DiscoversVariables() bool { return len(c.Handlers(DiscoverVariables)) > 0 }
+
+// HandlerProblem describes something about a handler.
+func (c *Class) HandlerProblem(handler Handler, message string) model.Problem {
+	return model.Problem{Position: c.Locate(handler.Path), Stage: model.StageReconcile, Object: c.Title(), Patch: handler.Patch, Message: message}
+}
+
+// connect gives the class the user's extensions, and records those that it lacks.
+func (c *Class) connect(extensions extension.Set) {
+	c.Extensions = extensions
+	var missing []string
+	for _, hook := range slices.Sorted(maps.Keys(handlerFields)) {
+		for _, handler := range c.Handlers(hook) {
+			switch name := extension.NameIn(handler.Name); {
+			case name == "":
+				c.Problems = append(c.Problems, c.HandlerProblem(handler, fmt.Sprintf("%q must be HANDLER.EXTENSION", handler.Name)))
+			case !extensions.Has(handler.Name) && !slices.Contains(missing, name):
+				missing = append(missing, name)
+				c.lacks = append(c.lacks, c.HandlerProblem(handler, fmt.Sprintf(
+					"the patch is external, and the objects would lack its changes; say where extension %s runs, as with --extension %[1]s=URL%s",
+					name, suggest.Hint(name, extensions.Names()))))
+			}
+		}
+	}
+}
+
+// name gives the pile the user's extensions. It takes further settings from the input's ExtensionConfigs. Their addresses are never used.
+func (p *pile) name(configs []extension.Config) (err error) {
+	configs = slices.Clone(configs)
+	for i, config := range configs {
+		for _, object := range p.ofKind(extensionConfigKind) {
+			if object.GetName() != config.Name {
+				continue
+			}
+			settings, _, err := unstructured.NestedStringMap(object.Object, "spec", "settings")
+			if err != nil {
+				return model.Reject(object.Problem(model.StageRead, model.Keys("spec", "settings"), "must be a map of strings"))
+			}
+			p.taken[object], configs[i].Settings = true, map[string]string{}
+			maps.Copy(configs[i].Settings, settings)
+			maps.Copy(configs[i].Settings, config.Settings)
+		}
+	}
+	p.extensions, err = extension.NewSet(configs)
+	return err
+}

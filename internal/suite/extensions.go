@@ -1,0 +1,33 @@
+package suite
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/classcheck/classcheck/internal/extension"
+)
+
+// extensions returns the suite's, in which what the command line says takes the place of what the file does.
+func (c *Case) extensions(given []extension.Config) ([]extension.Config, error) {
+	configs := slices.Clone(given)
+	for _, name := range slices.Sorted(maps.Keys(c.declared)) {
+		declared := c.declared[name]
+		i := slices.IndexFunc(configs, func(config extension.Config) bool { return config.Name == name })
+		if i < 0 && declared.URL == "" {
+			continue // If the class needs it, it says so.
+		} else if i < 0 {
+			i, configs = len(configs), append(configs, extension.Config{Name: name, URL: declared.URL})
+		}
+		configs[i].Settings = map[string]string{}
+		addValues(configs[i].Settings, declared.Settings)
+		if declared.CAFile != "" && configs[i].CABundle == nil {
+			var err error
+			if configs[i].CABundle, err = os.ReadFile((&decoder{source: c.source}).near(declared.CAFile)[0]); err != nil {
+				return nil, fmt.Errorf("extension %q: %w", name, err)
+			}
+		}
+	}
+	return configs, nil
+}

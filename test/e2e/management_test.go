@@ -1,0 +1,134 @@
+//go:build unix
+
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"syscall"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gbytes"
+	"github.com/onsi/gomega/gexec"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/rand"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/classcheck/classcheck"
+	. "github.com/classcheck/classcheck/matchers"
+	"github.com/classcheck/classcheck/test/builder"
+	"github.com/classcheck/classcheck/test/framework"
+)
+
+var _ = Describe("On a management cluster", realControllers, func() {
+	class := demoClass(builder.Typed(builder.V1Beta2))
+
+	It("a case has a namespace of its own, in which no Secret of the input is", func(ctx SpecContext) {
+		namespace := namespaceOf(open(ctx, ionos("cluster-template.yaml")).Topology())
+		Expect(namespace).To(HavePrefix("classcheck-"))
+		err := management.ClusterProxy.GetClient().Get(ctx, client.ObjectKey{Namespace: namespace, Name: "demo-credentials"}, &corev1.Secret{})
+		Expect(err).To(Satisfy(apierrors.IsNotFound))
+	})
+
+	It("a class in another namespace moves too", func(ctx SpecContext) {
+		input := built(class.InNamespace("classes"), demoCluster.InNamespace("classes"))
+		topology, err := env.Apply(ctx, input, merging(`{"metadata": {"namespace": "team"}, "spec": {"topology": {"classRef": {"namespace": "classes"}}}}`))
+		Expect(topology, err).To(HaveObject("cluster", HavePath("spec.topology.classRef.namespace", And(HavePrefix("classcheck-"), Not(Equal(namespaceOf(topology)))))))
+	})
+
+	DescribeTable("a refusal comes with the controller's own cause for",
+		func(ctx SpecContext, patch builder.PatchBuilder, stage classcheck.Stage, cause string) {
+			_, err := env.Apply(ctx, built(class.Patch(patch), demoCluster))
+			Expect(err).To(BeRejected(stage, cause))
+		},
+		Entry("a worker that cannot be created", builder.Patch("gold").On(builder.WorkerMachines("general")).Add("/spec/template/spec/tier", "gold"),
+			classcheck.StageReconcile, `Unsupported value: "gold"`),
+		Entry("a patch that does not apply", builder.Patch("deep").On(builder.ControlPlane()).Add("/spec/template/spec/nested/a", 1),
+			classcheck.StageReconcile, `failed to apply patches for patch "deep"`))
+
+	It("a time-out says what the controller waits for", func(ctx SpecContext) {
+		impatient := start(ctx, classcheck.Options{Backend: classcheck.Existing, RESTConfig: management.ClusterProxy.GetRESTConfig(), InstallCRDs: true, Timeout: 20 * time.Second})
+		running, err := impatient.Open(ctx, ionos("cluster-template.yaml"))
+		Expect(err).NotTo(HaveOccurred())
+		// The real kubeadm provider has no machine to report.
+		_, err = running.Update(ctx, classcheck.AddWorker("machineDeployment/more", "worker", 1))
+		Expect(err).To(beUnjudged("at the time-out of 20s", "creation deferred"))
+	})
+
+	It("no CRD is installed unless that is asked for", func(ctx SpecContext) {
+		_, err := start(ctx, classcheck.Options{Backend: classcheck.Existing, RESTConfig: management.ClusterProxy.GetRESTConfig()}).Apply(ctx, diskClass(newDisks, "giB", nil))
+		Expect(err).To(beUnjudged("the cluster has no CRD for", "--install-crds"))
+	})
+
+	Describe("the command", Ordered, ContinueOnFailure, func() {
+		const folder = "../../templates/clusterclass/"
+		var program string
+		BeforeAll(func() {
+			var err error
+			program, err = gexec.Build("github.com/classcheck/classcheck/cmd/classcheck")
+			Expect(err).NotTo(HaveOccurred())
+			DeferCleanup(gexec.CleanupBuildArtifacts)
+		})
+		launch := func(ctx SpecContext, arguments ...string) *gexec.Session {
+			command := exec.CommandContext(ctx, program, append(arguments, "--backend", "existing", "--kubeconfig", management.ClusterProxy.GetKubeconfigPath(), "--install-crds")...)
+			command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+			session, err := gexec.Start(command, GinkgoWriter, GinkgoWriter)
+			Expect(err).NotTo(HaveOccurred())
+			return session
+		}
+		input := func(command, cluster string) []string {
+			return []string{command, "-f", folder + "clusterclass-ionos.yaml", "-f", folder + "cluster-template.yaml", "--crds", "../../config/crd/ionos",
+				"--env-file", folder + "example.env", "--env", "CLUSTER_NAME=" + cluster}
+		}
+
+		It("prints the input's namespace, and keeps its own if asked to", func(ctx SpecContext) {
+			session := launch(ctx, append(input("render", "kept"), "--keep-namespaces")...).Wait(2 * time.Minute)
+			Expect(session).To(gexec.Exit(0))
+			Expect(string(session.Out.Contents())).To(And(ContainSubstring("namespace: default"), Not(ContainSubstring("classcheck-"))))
+			name := regexp.MustCompile(`kept the namespaces (classcheck-\w+);`).FindSubmatch(session.Err.Contents())
+			Expect(name).To(HaveLen(2))
+			cluster, objects := &clusterv1.Cluster{}, management.ClusterProxy.GetClient()
+			Expect(objects.Get(ctx, client.ObjectKey{Namespace: string(name[1]), Name: "kept"}, cluster)).To(Succeed())
+			Expect(objects.Delete(ctx, cluster)).To(Succeed())
+			namespace := &corev1.Namespace{}
+			namespace.Name = cluster.Namespace
+			Expect(objects.Delete(ctx, namespace)).To(Succeed())
+		})
+
+		It("leaves no namespace and no process after Ctrl-C", func(ctx SpecContext) {
+			name, objects := "interrupted-"+rand.String(5), management.ClusterProxy.GetClient()
+			// The new worker waits for machines that never come.
+			moreWorkers := filepath.Join(GinkgoT().TempDir(), "more.yaml")
+			template, err := os.ReadFile(folder + "cluster-template.yaml")
+			Expect(err).NotTo(HaveOccurred())
+			Expect(os.WriteFile(moreWorkers, regexp.MustCompile(`name: md-0`).ReplaceAll(template, []byte("name: md-1")), 0o600)).To(Succeed())
+			arguments := input("diff", name)
+			arguments[3] = "--base"
+			session := launch(ctx, append(arguments, "--base", arguments[2], "-f", moreWorkers)...)
+
+			var clusters clusterv1.ClusterList
+			Eventually(ctx, func() ([]clusterv1.Cluster, error) {
+				err := objects.List(ctx, &clusters, client.MatchingFields{"metadata.name": name})
+				return clusters.Items, err
+			}).WithTimeout(time.Minute).Should(HaveLen(1))
+			Expect(syscall.Kill(-session.Command.Process.Pid, syscall.SIGINT)).To(Succeed())
+
+			Expect(session.Wait(2 * time.Minute)).To(gexec.Exit(2))
+			Expect(session.Err).To(gbytes.Say("interrupted"))
+			Expect(objects.Get(ctx, client.ObjectKey{Name: clusters.Items[0].Namespace}, &corev1.Namespace{})).To(Satisfy(apierrors.IsNotFound))
+			Expect(syscall.Kill(-session.Command.Process.Pid, 0)).To(MatchError(syscall.ESRCH), fmt.Sprint("a process is left in group ", session.Command.Process.Pid))
+		})
+	})
+
+	framework.DescribeSuites(framework.SuitesInput{
+		Paths: []string{"testdata/existing.test.yaml"}, Options: classcheck.Options{InstallCRDs: true},
+		ManagementCluster: func() framework.ManagementCluster { return management },
+	})
+})

@@ -1,0 +1,78 @@
+package e2e
+
+import (
+	"slices"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/classcheck/classcheck"
+	. "github.com/classcheck/classcheck/matchers"
+	"github.com/classcheck/classcheck/test/builder"
+)
+
+// diskClass patches the size, in the version whose field it is.
+func diskClass(kind schema.GroupVersionKind, field string, edit func(builder.TemplateBuilder) builder.TemplateBuilder) *classcheck.Input {
+	GinkgoHelper()
+	crdOf := func(kind schema.GroupVersionKind) *apiextensionsv1.CustomResourceDefinition {
+		_, template := builder.CRDs(kind.GroupVersion().WithKind("DiskMachine"), builder.V1Beta2, builder.Schema{})
+		return template
+	}
+	definition := crdOf(kind)
+	definition.Spec.Versions = slices.Concat(crdOf(oldDisks).Spec.Versions, crdOf(newDisks).Spec.Versions)
+	definition.Spec.Versions[0].Storage = false
+
+	provider := builder.Typed(builder.V1Beta2)
+	provider.CRDs = append(provider.CRDs, definition)
+	if provider.Machine = builder.Template(kind.GroupVersion().String(), kind.Kind, "disk"); edit != nil {
+		provider.Machine = edit(provider.Machine)
+	}
+	return built(demoCluster, demoClass(provider).Variable(builder.Integer("size").Default(2048)).
+		Patch(builder.Patch("size").On(builder.WorkerMachines("general")).Add("/spec/template/spec/"+field, builder.FromVariable("size"))))
+}
+
+var _ = Describe("A provider's own webhooks", ownServer, Ordered, ContinueOnFailure, func() {
+	disks := classcheck.Provider{AddToScheme: addDisksToScheme, SetupWebhooks: setUpDiskWebhooks}
+	var withDisks *classcheck.Env
+	BeforeAll(func(ctx SpecContext) {
+		withDisks = start(ctx, classcheck.Options{Backend: classcheck.Backend(*backend), Providers: []classcheck.Provider{disks}})
+	})
+
+	It("default a value", func(ctx SpecContext) {
+		input := diskClass(newDisks, "giB", nil)
+		Expect(withDisks.Apply(ctx, input)).To(HaveObject(workerMachines, HavePath("spec.template.spec", map[string]any{"giB": 2048, "bus": "virtio"})))
+		Expect(env.Apply(ctx, input)).To(HaveObject(workerMachines, HaveNoPath("spec.template.spec.bus")))
+	})
+
+	It("refuse a value", func(ctx SpecContext) {
+		_, err := withDisks.Apply(ctx, diskClass(newDisks, "giB", nil), classcheck.Variable("size", 13))
+		Expect(err).To(BeRejected(classcheck.StageReconcile, workerMachines, "no disk has 13 GiB"))
+	})
+
+	It("convert what is patched in one version to the one that is stored", func(ctx SpecContext) {
+		Expect(withDisks.Apply(ctx, diskClass(oldDisks, "miB", nil))).To(HaveObject(workerMachines,
+			HavePath("apiVersion", newDisks.GroupVersion().String()), HavePath("spec.template.spec", map[string]any{"giB": 2, "bus": "virtio"})))
+	})
+
+	It("let the controller replace a template, and refuse an edit in place", func(ctx SpecContext) {
+		running, err := withDisks.Open(ctx, diskClass(newDisks, "giB", nil))
+		Expect(err).NotTo(HaveOccurred())
+		defer running.Close()
+		Expect(running.Update(ctx, classcheck.Variable("size", 4))).To(RollOut(worker))
+		_, err = running.Update(ctx, classcheck.Classes(diskClass(newDisks, "giB", func(t builder.TemplateBuilder) builder.TemplateBuilder { return t.Set("bus", "scsi") })))
+		Expect(err).To(BeRejected(classcheck.StageAdmit, "spec.template.spec.bus", "immutable", "disk-v2"))
+	})
+
+	It("are called as the provider's manifests say", func(ctx SpecContext) {
+		configured := disks
+		configured.Manifests = []string{"testdata/disk-webhooks.yaml"}
+		Expect(start(ctx, classcheck.Options{Providers: []classcheck.Provider{configured}}).Apply(ctx, diskClass(newDisks, "giB", nil), classcheck.Variable("size", 13))).
+			To(HaveObject(workerMachines, HavePath("spec.template.spec", map[string]any{"giB": 13, "bus": "virtio"})))
+
+		configured.Manifests = []string{"testdata/v1beta1.yaml"}
+		_, err := classcheck.Start(ctx, classcheck.Options{Providers: []classcheck.Provider{configured}})
+		Expect(err).To(MatchError(ContainSubstring("there is no webhook configuration in testdata/v1beta1.yaml")))
+	})
+})

@@ -1,0 +1,83 @@
+package framework
+
+import (
+	"context"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/runtime"
+	capiframework "sigs.k8s.io/cluster-api/test/framework"
+	"sigs.k8s.io/cluster-api/test/framework/bootstrap"
+	"sigs.k8s.io/cluster-api/test/framework/clusterctl"
+)
+
+// KindInput is for [StartKind].
+type KindInput struct {
+	// ConfigPath names a clusterctl.E2EConfig, which says what to install.
+	ConfigPath string
+	// ArtifactFolder gets the logs of kind, clusterctl and the controllers, and the resources of a spec that fails.
+	ArtifactFolder string
+	// Kubeconfig, if set, names a cluster to use in place of a new one. Cluster API is installed there unless it has a provider already.
+	Kubeconfig string
+	// SkipCleanup leaves the cluster and the specs' namespaces.
+	SkipCleanup bool
+}
+
+// StartKind creates a kind cluster and installs the config's providers, with Cluster API's own framework.
+// The cluster is deleted when the Ginkgo node that calls it, usually BeforeSuite, is cleaned up.
+func StartKind(ctx context.Context, input KindInput) ManagementCluster {
+	ginkgo.GinkgoHelper()
+	Expect(input.ArtifactFolder).NotTo(BeEmpty(), "KindInput needs an ArtifactFolder")
+	config := clusterctl.LoadE2EConfig(ctx, clusterctl.LoadE2EConfigInput{ConfigPath: input.ConfigPath})
+	// clusterctl needs whole paths, and the logs are followed for as long as the cluster runs.
+	artifacts, err := filepath.Abs(input.ArtifactFolder)
+	Expect(err).NotTo(HaveOccurred())
+	logs := filepath.Join(artifacts, "clusters", config.ManagementClusterName)
+	lifetime, stopFollowing := context.WithCancel(context.WithoutCancel(ctx))
+
+	if input.Kubeconfig == "" {
+		requireDocker(ctx)
+		kind := bootstrap.CreateKindBootstrapClusterAndLoadImages(ctx, bootstrap.CreateKindBootstrapClusterAndLoadImagesInput{
+			Name: config.ManagementClusterName, RequiresDockerSock: config.HasDockerProvider(), Images: config.Images, LogFolder: filepath.Join(logs, "kind"),
+		})
+		if input.Kubeconfig = kind.GetKubeconfigPath(); !input.SkipCleanup {
+			ginkgo.DeferCleanup(kind.Dispose)
+		}
+	}
+	proxy := ProxyFor(input.Kubeconfig)
+	ginkgo.DeferCleanup(stopFollowing)
+	clusterctl.InitManagementClusterAndWatchControllerLogs(lifetime, clusterctl.InitManagementClusterAndWatchControllerLogsInput{
+		ClusterProxy:              proxy,
+		ClusterctlConfigPath:      clusterctl.CreateRepository(ctx, clusterctl.CreateRepositoryInput{E2EConfig: config, RepositoryFolder: filepath.Join(artifacts, "repository")}),
+		InfrastructureProviders:   config.InfrastructureProviders(),
+		IPAMProviders:             config.IPAMProviders(),
+		RuntimeExtensionProviders: config.RuntimeExtensionProviders(),
+		AddonProviders:            config.AddonProviders(),
+		LogFolder:                 logs,
+		DisableMetricsCollection:  true,
+	}, config.GetIntervals(proxy.GetName(), "wait-controllers")...)
+	return ManagementCluster{ClusterProxy: proxy, ArtifactFolder: artifacts, SkipCleanup: input.SkipCleanup}
+}
+
+func requireDocker(ctx context.Context) {
+	ginkgo.GinkgoHelper()
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	defer cancel()
+	output, err := exec.CommandContext(ctx, "docker", "version", "--format", "{{.Server.Version}}").CombinedOutput()
+	Expect(err == nil).To(BeTrue(), "kind needs a running Docker engine, and `docker version` fails: %v %s", err, output) //nolint:ginkgolinter // The error's dump would bury the message.
+}
+
+// ProxyFor returns a ClusterProxy for a kubeconfig file, with the framework's default kinds. It is disposed of
+// when the Ginkgo node that calls it is cleaned up. Unlike the framework, it does not fall back on the user's kubeconfig.
+func ProxyFor(kubeconfig string) capiframework.ClusterProxy {
+	ginkgo.GinkgoHelper()
+	Expect(kubeconfig).To(BeARegularFile(), "the kubeconfig has to be named")
+	scheme := runtime.NewScheme()
+	capiframework.TryAddDefaultSchemes(scheme)
+	proxy := capiframework.NewClusterProxy("management", kubeconfig, scheme)
+	ginkgo.DeferCleanup(proxy.Dispose)
+	return proxy
+}

@@ -1,0 +1,65 @@
+package framework
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	capiframework "sigs.k8s.io/cluster-api/test/framework"
+	"sigs.k8s.io/yaml"
+
+	"github.com/classcheck/classcheck"
+	"github.com/classcheck/classcheck/internal/handle"
+)
+
+// A ManagementCluster is where specs run with real controllers: your own, or the one that [StartKind] makes.
+// A provider that has working credentials there will make real machines.
+type ManagementCluster struct {
+	ClusterProxy capiframework.ClusterProxy
+	// ArtifactFolder gets the resources of a spec that fails. If it is empty, nothing is written.
+	ArtifactFolder string
+	// SkipCleanup leaves the specs' namespaces on the cluster.
+	SkipCleanup bool
+}
+
+// Start returns an environment on the cluster, and stops it when the Ginkgo node that calls it is cleaned
+// up. The backend in options is not looked at. Call [ManagementCluster.AfterEach] after each spec.
+func (m ManagementCluster) Start(ctx context.Context, options classcheck.Options) *classcheck.Env {
+	ginkgo.GinkgoHelper()
+	Expect(m.ClusterProxy).NotTo(BeNil(), "the ManagementCluster has no ClusterProxy")
+	options.Backend, options.RESTConfig, options.KeepNamespaces = classcheck.Existing, m.ClusterProxy.GetRESTConfig(), true
+	env, err := classcheck.Start(ctx, options)
+	Expect(err).NotTo(HaveOccurred())
+	ginkgo.DeferCleanup(func() error {
+		m.deleteNamespaces(env)
+		return env.Stop()
+	})
+	return env
+}
+
+// AfterEach dumps the resources of the current spec's cases if it has failed, and then begins to delete them.
+func (m ManagementCluster) AfterEach(ctx context.Context, env *classcheck.Env) {
+	ginkgo.GinkgoHelper()
+	defer m.deleteNamespaces(env)
+	if !ginkgo.CurrentSpecReport().Failed() || m.ArtifactFolder == "" {
+		return
+	}
+	for _, namespace := range (*handle.Env)(env).Engine().Management.Namespaces() {
+		folder := filepath.Join(m.ArtifactFolder, "resources", namespace)
+		for _, object := range capiframework.GetCAPIResources(ctx, capiframework.GetCAPIResourcesInput{Lister: m.ClusterProxy.GetClient(), Namespace: namespace}) {
+			text, err := yaml.Marshal(object)
+			Expect(err).NotTo(HaveOccurred())
+			Expect(os.MkdirAll(filepath.Join(folder, object.GetKind()), 0o750)).To(Succeed())
+			Expect(os.WriteFile(filepath.Join(folder, object.GetKind(), object.GetName()+".yaml"), text, 0o600)).To(Succeed())
+		}
+		ginkgo.AddReportEntry("resources", folder)
+	}
+}
+
+func (m ManagementCluster) deleteNamespaces(env *classcheck.Env) {
+	if management := (*handle.Env)(env).Engine().Management; !m.SkipCleanup {
+		management.DeleteNamespaces(management.Namespaces()...)
+	}
+}

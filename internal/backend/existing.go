@@ -165,7 +165,7 @@ func (m *Management) deleteNamespace(name string) error {
 		var clusters clusterv1.ClusterList
 		err := m.List(ctx, &clusters, client.InNamespace(name))
 		for i := 0; i < len(clusters.Items) && err == nil; i++ {
-			if cause = fmt.Errorf("Cluster %s is still being deleted", clusters.Items[i].Name); clusters.Items[i].DeletionTimestamp == nil {
+			if cause = fmt.Errorf("its Cluster %s is still being deleted", clusters.Items[i].Name); clusters.Items[i].DeletionTimestamp == nil {
 				err = client.IgnoreNotFound(m.Delete(ctx, &clusters.Items[i]))
 			}
 		}

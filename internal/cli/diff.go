@@ -82,7 +82,7 @@ func (a *app) diff(ctx context.Context, flags *diffFlags) error {
 		return err
 	case result.Is(diff.Unjudged):
 		return exitCode(exitUnjudged)
-	case result.Is(diff.Refused), result.Is(diff.RollsOut) && flags.failOn != "refusal", result.Is(diff.Changed) && flags.failOn == "change":
+	case result.Is(diff.Refused), result.Is(diff.RollsOut) && flags.failOn != "refusal", (result.Is(diff.New) || result.Is(diff.Changed)) && flags.failOn == "change":
 		return exitCode(exitAtFault)
 	default:
 		return nil
@@ -131,6 +131,9 @@ func moveTo(tree *gitref.Tree, sources *input.Sources, required bool) (notices [
 		switch old, exists := tree.Find(path); {
 		case path == manifest.Stdin:
 			files = append(files, path)
+		case old == path:
+			files = append(files, path)
+			notices = append(notices, model.Warningf(model.Position{File: path}, "it is outside the repository, and so the same on both sides"))
 		case exists || required:
 			files = append(files, old)
 		default:

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -40,13 +41,17 @@ func (o *Outcome) describe(before, after *model.Topology, secrets manifest.Redac
 	for _, object := range after.Objects {
 		change := Change{Role: object.Role, Kind: object.GetKind(), Action: Created}
 		for _, old := range before.Select(object.Role) {
-			for _, found := range differences(comparable(old, names), comparable(object, names)) {
-				field := newField(found, secrets)
-				field.Cause = causeOf(found, before.Trace().Of(object.Role), after.Trace().Of(object.Role))
-				change.Fields = append(change.Fields, field)
-			}
 			if change.Action = Updated; old.GetUID() != object.GetUID() {
 				change.Action = Replaced
+			}
+			found := differences(comparable(old, names), comparable(object, names))
+			if len(found) == 0 && change.Action == Replaced {
+				found = differences(comparable(old, names), comparable(object, successorNames(before, after, object.Role, names)))
+			}
+			for _, each := range found {
+				field := newField(each, secrets)
+				field.Cause = causeOf(each, before.Trace().Of(object.Role), after.Trace().Of(object.Role))
+				change.Fields = append(change.Fields, field)
 			}
 		}
 		if change.Action != Updated || len(change.Fields) > 0 {
@@ -65,12 +70,44 @@ func (o *Outcome) describe(before, after *model.Topology, secrets manifest.Redac
 	if after.Update == nil {
 		return
 	}
-	o.Rollouts = after.Update.Rollouts
+	for _, rollout := range after.Update.Rollouts {
+		o.Rollouts = append(o.Rollouts, repeated(rollout, after.Update.Stages))
+	}
 	for _, stage := range after.Update.Stages {
 		if rollouts := stage.Update.Rollouts; len(rollouts) > 0 && len(after.Update.Stages) > 1 {
 			o.Stages = append(o.Stages, Stage{Roles: stage.Update.Roles(), Version: model.VersionOf(stage.Select(rollouts[0].Role)[0].Unstructured)})
 		}
 	}
+}
+
+// repeated counts a machine for each time that a chained upgrade replaces it.
+func repeated(rollout model.Rollout, stages []*model.Topology) model.Rollout {
+	times := 0
+	for _, stage := range stages {
+		if slices.Contains(stage.Update.Roles(), string(rollout.Role)) {
+			times++
+		}
+	}
+	if times > 1 {
+		rollout.Machines = max(rollout.Machines*times, model.UnknownCount)
+		rollout.Reasons = append(slices.Clip(rollout.Reasons), fmt.Sprintf("each is replaced %d times on the way", times))
+	}
+	return rollout
+}
+
+// successorNames tells the other replaced objects from their predecessors, for one that is replaced only because it holds such a name.
+func successorNames(before, after *model.Topology, except model.Role, common *strings.Replacer) *strings.Replacer {
+	var pairs [][2]string
+	for _, object := range after.Objects {
+		pair := [2]string{object.GetName(), common.Replace(object.GetName())}
+		if old := before.Select(object.Role); object.Role == model.RoleCluster {
+			pair = [2]string{string(object.GetUID()), common.Replace(string(object.GetUID()))}
+		} else if object.Role != except && len(old) > 0 && old[0].GetUID() != object.GetUID() {
+			pair[1] = "(the successor of " + pair[1] + ")"
+		}
+		pairs = append(pairs, pair)
+	}
+	return model.NewReplacer(pairs)
 }
 
 // commonNames gives an object and its successor the same name, which is the same in every run.

@@ -150,7 +150,15 @@ func (c *Comparison) withoutBase(ctx context.Context, pair Pair, lease *engine.L
 	if lease != nil {
 		lease.Close()
 	}
-	return cmp.Or(c.Engine.Run(ctx, []*input.Cluster{pair.After}).Err(), inBase(inOld))
+	inNew := c.Engine.Run(ctx, []*input.Cluster{pair.After}).Err()
+	if rejection, rejected := errors.AsType[*model.Rejection](inNew); rejected {
+		for i, problem := range rejection.Problems {
+			if slices.ContainsFunc(model.ProblemsIn(inOld), func(old model.Problem) bool { return old.Text() == problem.Text() }) {
+				rejection.Problems[i].Message += " (this is so in the base too)"
+			}
+		}
+	}
+	return cmp.Or(inNew, inBase(inOld))
 }
 
 // inBase turns a refusal of the base into a lack: nothing can be running on it, and the change is not to blame.

@@ -41,13 +41,14 @@ const (
 	Unjudged Verdict = iota
 	Refused
 	RollsOut
+	New
 	Changed
 	Unchanged
 )
 
 // Verdict is the most urgent one that holds.
 func (o *Outcome) Verdict() Verdict {
-	holds := []bool{len(o.Obstacles) > 0, len(o.Refusals) > 0, len(o.Rollouts) > 0, len(o.Changes) > 0, true}
+	holds := []bool{len(o.Obstacles) > 0, len(o.Refusals) > 0, len(o.Rollouts) > 0, len(o.Changes) > 0 && o.Changes[0].Role == model.RoleCluster && o.Changes[0].Action == Created, len(o.Changes) > 0, true}
 	return Verdict(slices.Index(holds, true))
 }
 

@@ -82,6 +82,10 @@ func (c *Cluster) forgetStoredDefaults(manifest *Cluster) {
 		if !c.Class.stripDefaults(content, item.Child("value"), declaration.Child("schema", "openAPIV3Schema"), given[name]) {
 			variable, _ := item.Lookup(content.Object)
 			kept = append(kept, variable)
+			if _, hasDefault := declaration.Child("schema", "openAPIV3Schema", "default").Lookup(c.Class.Object.Object); hasDefault && given[name] == nil {
+				c.Notices = append(c.Notices, model.Notice{Kind: model.Consequence, Problem: model.Problem{Position: c.Locate(item), Message: "the dump has a value for " + name +
+					" and the manifest has none; it is taken for an earlier manifest's, and goes; if it is an older default, it stays, and so does all that it feeds"}})
+			}
 		}
 	}
 	_ = setList(content, topologyPath.Child("variables"), kept) // The list was there, or stays away.

@@ -24,6 +24,18 @@ type Change struct {
 	Edits   []Edit
 	// Manifest, if set, is applied with its class, in place of the other two.
 	Manifest *Cluster
+	// Undo first takes back what the server kept of the last update, which was refused.
+	Undo bool
+}
+
+// Restore gives a Cluster the spec, labels and annotations that it had earlier.
+func Restore(earlier *Cluster) Edit {
+	return Edit{"", func(cluster *unstructured.Unstructured, _ *Class) (model.Path, error) {
+		cluster.Object["spec"] = earlier.DeepCopy().Object["spec"]
+		cluster.SetLabels(earlier.GetLabels())
+		cluster.SetAnnotations(earlier.GetAnnotations())
+		return nil, nil
+	}}
 }
 
 // Edited returns a copy of the Cluster with the edits made, also to which class it uses.
@@ -48,7 +60,7 @@ func (c *Cluster) Changed(change Change) (*Cluster, error) {
 			return nil, fmt.Errorf("%s: %w", edit.By, err)
 		}
 		changed.Object = object
-		if at := changed.classKey(); at != before && !changed.use(classAmong(changed.classes, at)) {
+		if at := changed.classKey(); at != before && at.name != "" && !changed.use(classAmong(changed.classes, at)) {
 			return nil, fmt.Errorf("%s: the input has no ClusterClass %s/%s", edit.By, at.namespace, at.name)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
 	"github.com/classcheck/classcheck/internal/manifest"
 	"github.com/classcheck/classcheck/internal/model"
 )
@@ -16,6 +18,9 @@ func LoadOver(base, next Sources) (before, after *Input, err error) {
 	after, newer, err := read(next)
 	if err != nil {
 		return nil, after, err
+	}
+	if len(newer.objects) == 0 {
+		return nil, after, model.Lack(model.Problem{Message: "the new input has no class, template or Cluster, so there is no change to judge"})
 	}
 	before, older, err := read(base)
 	after.Notices, after.Secrets = append(after.Notices, before.Notices...), after.Secrets.And(before.Secrets)
@@ -36,14 +41,51 @@ func LoadOver(base, next Sources) (before, after *Input, err error) {
 
 	before.sort(older, catalog)
 	after.sort(newer, catalog)
+	after.followTopologies(before, older, newer)
+	after.skipStrangers(before)
 	after.Notices = slices.Concat(after.Notices, newer.notApplied(own), after.leftOut(inherited, own))
 	for _, cluster := range slices.Concat(before.Clusters, after.Clusters) {
 		cluster.resume()
 	}
 	for _, cluster := range before.Clusters {
-		cluster.forgetStoredDefaults(after.Cluster(cluster.FullName()))
+		if applied := after.Cluster(cluster.FullName()); applied != nil {
+			cluster.forgetStoredDefaults(applied)
+		}
 	}
 	return before, after, nil
+}
+
+// followTopologies keeps in sight the Clusters that gain or lose their spec.topology.
+func (in *Input) followTopologies(before *Input, older, newer *pile) {
+	for _, cluster := range in.Clusters {
+		_, allowed := cluster.GetAnnotations()[clusterv1.ClusterTopologyUnsafeUpdateClassNameAnnotation]
+		if older.byKey[older.keyOf(cluster.Object)] != nil && before.Cluster(cluster.FullName()) == nil && !allowed {
+			cluster.Problems = append(cluster.Problems, cluster.Problem(model.StageAdmit, topologyPath, "the Cluster has none in the base, and Cluster API lets no running one take a class"))
+		}
+	}
+	for _, cluster := range before.Clusters {
+		if in.Cluster(cluster.FullName()) == nil && cluster.Class != nil {
+			bare := newCluster(newer.take(newer.byKey[newer.keyOf(cluster.Object)], cluster.GetNamespace()))
+			bare.Class = cluster.Class
+			in.Clusters = append(in.Clusters, bare)
+		}
+	}
+}
+
+// skipStrangers leaves out the Clusters of a dump whose classes are on neither side, and so do not change.
+func (in *Input) skipStrangers(before *Input) {
+	skipped := map[string]int{}
+	in.Clusters = slices.DeleteFunc(in.Clusters, func(cluster *Cluster) bool {
+		old, class := before.Cluster(cluster.FullName()), cluster.classKey()
+		stranger := cluster.Dumped && cluster.Class == nil && old != nil && model.Equal(old.Object.Object, cluster.Object.Object)
+		if stranger {
+			skipped[class.namespace+"/"+class.name]++
+		}
+		return stranger
+	})
+	for class, count := range skipped {
+		in.Notices = append(in.Notices, model.Warningf(model.Position{}, "neither side has ClusterClass %s, so its Clusters in the dump are not compared; there are %d", class, count))
+	}
 }
 
 // followNamespacesOf lets an object that names no namespace stand for its namesakes in the
@@ -106,6 +148,9 @@ func (in *Input) leftOut(inherited, own []*manifest.Object) (notices []model.Not
 		}
 	}
 	for _, class := range in.Classes {
+		if isOld[class.File] {
+			notices = append(notices, model.Notef(class.Position(), stays, class.Title()))
+		}
 		for _, template := range class.Templates {
 			if isOld[template.File] && !isOld[class.File] {
 				notices = append(notices, model.Warningf(template.Position(), stays+", and %s still needs it", template.Title(), class.Title()))

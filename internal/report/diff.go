@@ -17,7 +17,7 @@ var DiffFormats = []string{"text", "json", "markdown"}
 type Diff struct{ diff.Result }
 
 var verdictWords = map[diff.Verdict]string{
-	diff.Unjudged: "not judged", diff.Refused: "refused", diff.RollsOut: "with a rollout", diff.Changed: "changed without a rollout", diff.Unchanged: "unchanged",
+	diff.Unjudged: "not judged", diff.Refused: "refused", diff.RollsOut: "with a rollout", diff.New: "created", diff.Changed: "changed without a rollout", diff.Unchanged: "unchanged",
 }
 
 // Summary counts the Clusters by verdict, and the machines.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/classcheck/classcheck/internal/engine"
 	"github.com/classcheck/classcheck/internal/input"
@@ -24,6 +25,8 @@ type execution struct {
 	cluster *input.Cluster
 	// topology is that of the last step that was accepted.
 	topology *model.Topology
+	// refused is set if the server has kept something of a step that was not.
+	refused bool
 }
 
 func (r *Runner) run(ctx context.Context, c *Case, dropped *operationKey) Result {
@@ -87,16 +90,21 @@ func (e *execution) create(ctx context.Context) error {
 }
 
 func (e *execution) update(ctx context.Context, s step) (err error) {
-	change := input.Change{Edits: s.edits}
+	change := input.Change{Edits: s.edits, Undo: e.refused}
 	if s.classes != nil {
 		if change.Classes, err = e.read(*s.classes); err != nil {
 			return err
 		}
+		for _, name := range s.env {
+			if _, used := change.Classes.Substituted[name]; !used {
+				return fmt.Errorf("the step's files have no ${%s}", name)
+			}
+		}
 	}
 	done := e.lease.Update(ctx, e.cluster, e.topology, change)
 	e.note(done.Notices)
-	if e.cluster = done.Cluster; done.Err == nil {
-		e.topology = done.Topology
+	if e.refused = done.Err != nil && done.Cluster != e.cluster; done.Err == nil {
+		e.cluster, e.topology = done.Cluster, done.Topology
 	}
 	// Coverage is of the class that a test ends on, and not of an older one that it starts from.
 	if keyOf(e.cluster.Class) != e.result.observed.class {
@@ -112,7 +120,7 @@ func (e *execution) conclude(s step, err error) bool {
 	switch at := e.result.source.Locate(s.path); {
 	case err != nil && !rejected:
 		e.result.Status = Unjudged
-		j.fail(at, "%v", err)
+		j.fail(at, "%s", strings.TrimPrefix(err.Error(), at.String()+": "))
 	case s.rejected != nil:
 		return j.rejection(rejection)
 	case rejected:

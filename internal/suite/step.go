@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/classcheck/classcheck/internal/input"
@@ -17,7 +18,9 @@ type step struct {
 	title string
 	edits []input.Edit
 	// classes is set if the step brings other classes.
-	classes  *input.Sources
+	classes *input.Sources
+	// env has the names of the ${VAR}s that it sets for them.
+	env      []string
 	checks   []check
 	rollouts []model.Role // nil if the step does not say
 	stages   []step
@@ -40,7 +43,7 @@ func (d *decoder) update(path model.Path, number int, source Step, sources input
 			sources.Files = d.near(source.ClassFiles...)
 		}
 		addValues(sources.Env, source.Env)
-		s.classes = &sources
+		s.classes, s.env = &sources, slices.Sorted(maps.Keys(source.Env))
 	}
 	switch {
 	case len(s.edits) == 0 && s.classes == nil:

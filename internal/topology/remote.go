@@ -198,7 +198,7 @@ func (v *verdict) see(ctx context.Context, cluster *clusterv1.Cluster) (done boo
 	} else if condition == nil {
 		return false, nil
 	}
-	message := strings.Join(strings.Fields(v.session.inputWords(condition.Message)), " ")
+	message := oneLine(v.session.inputWords(condition.Message))
 	switch current := condition.ObservedGeneration == cluster.Generation; {
 	case condition.Reason == clusterv1.ClusterTopologyReconciledFailedReason:
 		v.session.await(ctx, "the topology controller, whose last failure is: "+message)

@@ -40,7 +40,8 @@ type Session struct {
 	// held has the classes and templates that the server took.
 	held map[objectKey]*manifest.Object
 	// sent has what the controller last asked to store for each object.
-	sent map[objectKey]*unstructured.Unstructured
+	sent         map[objectKey]*unstructured.Unstructured
+	beforeUpdate *input.Cluster
 	// reported is the version that we last put into the control plane's status.
 	reported string
 

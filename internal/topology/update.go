@@ -21,7 +21,11 @@ import (
 // source as the server has taken it: after a refusal, that may be the one it was given.
 func (s *Session) Update(ctx context.Context, cluster *input.Cluster, before *model.Topology, change input.Change) (*input.Cluster, *model.Topology, error) {
 	defer s.driver.client.remember()()
-	target, err := s.target(ctx, cluster, change)
+	var target *input.Cluster
+	err := s.undo(ctx, cluster, change)
+	if err == nil {
+		target, err = s.target(ctx, cluster, change)
+	}
 	if err == nil {
 		err = model.Reject(target.Problems...)
 	}
@@ -48,6 +52,17 @@ func (s *Session) Update(ctx context.Context, cluster *input.Cluster, before *mo
 		target.Class = cluster.Class // The next update puts it back.
 	}
 	return target, topology, err
+}
+
+// undo also keeps the stored Cluster as it is before this update, for the next to go back to.
+func (s *Session) undo(ctx context.Context, cluster *input.Cluster, change input.Change) (err error) {
+	if change.Undo {
+		if _, err := s.write(ctx, cluster, cluster.Class, input.Change{Edits: []input.Edit{input.Restore(s.beforeUpdate)}}); err != nil {
+			return errors.New("the refused update before this one cannot be taken back: " + err.Error())
+		}
+	}
+	s.beforeUpdate, err = s.changedAsStored(ctx, cluster, input.Change{})
+	return err
 }
 
 func rebased(cluster *input.Cluster, onto *input.Class) bool {

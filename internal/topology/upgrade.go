@@ -94,7 +94,12 @@ func (s *Session) noteWhatIsHeld(cluster *input.Cluster, topology *model.Topolog
 	stored := topology.Cluster().Object
 	condition, found := model.Keys("status", "conditions").Find(stored, "type", clusterv1.ClusterTopologyReconciledCondition)
 	if found && condition.Child("status").Text(stored) != "True" {
-		cause := strings.Join(strings.Fields(topology.StableNames.Replace(condition.Child("message").Text(stored))), " ")
+		cause := oneLine(topology.StableNames.Replace(condition.Child("message").Text(stored)))
 		s.Notices = append(s.Notices, model.Notice{Kind: model.Consequence, Problem: cluster.Problem("", nil, "part of the change is held back: "+cause)})
 	}
+}
+
+// oneLine flattens the list in a condition's message.
+func oneLine(message string) string {
+	return strings.Join(strings.Fields(strings.ReplaceAll(message, "\n  * ", "; ")), " ")
 }

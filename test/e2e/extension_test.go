@@ -122,8 +122,8 @@ var _ = Describe("A Runtime Extension", ownServer, func() {
 			BeRejected(classcheck.StageReconcile, `patch "storage": spec.template.spec.tier: Unsupported value`)),
 		Entry("a patch that does not apply", answering(runtimehooksv1.JSONPatchType, `[{"op": "move", "from": "/spec/a", "path": "/spec/b"}]`),
 			BeRejected(classcheck.StageReconcile, `patch "storage"`, "the extension's answer does not apply")),
-		Entry("a panic", generator(func(context.Context, *runtimehooksv1.GeneratePatchesRequest, *runtimehooksv1.GeneratePatchesResponse) {
+		Entry("a panic", func(context.Context, *runtimehooksv1.GeneratePatchesRequest, *runtimehooksv1.GeneratePatchesResponse) {
 			panic("oops")
-		}),
+		},
 			beUnjudged("calling odd.storage: the handler panics: oops")))
 })

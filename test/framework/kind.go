@@ -2,12 +2,13 @@ package framework
 
 import (
 	"context"
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"time"
 
 	"github.com/onsi/ginkgo/v2"
-	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/runtime"
 	capiframework "sigs.k8s.io/cluster-api/test/framework"
 	"sigs.k8s.io/cluster-api/test/framework/bootstrap"
@@ -30,13 +31,12 @@ type KindInput struct {
 // The cluster is deleted when the Ginkgo node that calls it, usually BeforeSuite, is cleaned up.
 func StartKind(ctx context.Context, input KindInput) ManagementCluster {
 	ginkgo.GinkgoHelper()
-	Expect(input.ArtifactFolder).NotTo(BeEmpty(), "KindInput needs an ArtifactFolder")
+	gomega.Expect(input.ArtifactFolder).NotTo(gomega.BeEmpty(), "KindInput needs an ArtifactFolder")
 	config := clusterctl.LoadE2EConfig(ctx, clusterctl.LoadE2EConfigInput{ConfigPath: input.ConfigPath})
 	// clusterctl needs whole paths, and the logs are followed for as long as the cluster runs.
 	artifacts, err := filepath.Abs(input.ArtifactFolder)
-	Expect(err).NotTo(HaveOccurred())
+	gomega.Expect(err).NotTo(gomega.HaveOccurred())
 	logs := filepath.Join(artifacts, "clusters", config.ManagementClusterName)
-	lifetime, stopFollowing := context.WithCancel(context.WithoutCancel(ctx))
 
 	if input.Kubeconfig == "" {
 		requireDocker(ctx)
@@ -48,7 +48,8 @@ func StartKind(ctx context.Context, input KindInput) ManagementCluster {
 		}
 	}
 	proxy := ProxyFor(input.Kubeconfig)
-	ginkgo.DeferCleanup(stopFollowing)
+	lifetime, stopFollowing := context.WithCancel(context.WithoutCancel(ctx))
+	ginkgo.DeferCleanup(func() { stopFollowing() })
 	clusterctl.InitManagementClusterAndWatchControllerLogs(lifetime, clusterctl.InitManagementClusterAndWatchControllerLogsInput{
 		ClusterProxy:              proxy,
 		ClusterctlConfigPath:      clusterctl.CreateRepository(ctx, clusterctl.CreateRepositoryInput{E2EConfig: config, RepositoryFolder: filepath.Join(artifacts, "repository")}),
@@ -67,14 +68,16 @@ func requireDocker(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 	defer cancel()
 	output, err := exec.CommandContext(ctx, "docker", "version", "--format", "{{.Server.Version}}").CombinedOutput()
-	Expect(err == nil).To(BeTrue(), "kind needs a running Docker engine, and `docker version` fails: %v %s", err, output) //nolint:ginkgolinter // The error's dump would bury the message.
+	if err != nil {
+		ginkgo.Fail(fmt.Sprintf("kind needs a running Docker engine, and `docker version` fails: %v %s", err, output))
+	}
 }
 
 // ProxyFor returns a ClusterProxy for a kubeconfig file, with the framework's default kinds. It is disposed of
 // when the Ginkgo node that calls it is cleaned up. Unlike the framework, it does not fall back on the user's kubeconfig.
 func ProxyFor(kubeconfig string) capiframework.ClusterProxy {
 	ginkgo.GinkgoHelper()
-	Expect(kubeconfig).To(BeARegularFile(), "the kubeconfig has to be named")
+	gomega.Expect(kubeconfig).To(gomega.BeARegularFile(), "the kubeconfig has to be named")
 	scheme := runtime.NewScheme()
 	capiframework.TryAddDefaultSchemes(scheme)
 	proxy := capiframework.NewClusterProxy("management", kubeconfig, scheme)

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/onsi/ginkgo/v2"
-	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega"
 	capiframework "sigs.k8s.io/cluster-api/test/framework"
 	"sigs.k8s.io/yaml"
 
@@ -28,10 +28,10 @@ type ManagementCluster struct {
 // up. The backend in options is not looked at. Call [ManagementCluster.AfterEach] after each spec.
 func (m ManagementCluster) Start(ctx context.Context, options classcheck.Options) *classcheck.Env {
 	ginkgo.GinkgoHelper()
-	Expect(m.ClusterProxy).NotTo(BeNil(), "the ManagementCluster has no ClusterProxy")
+	gomega.Expect(m.ClusterProxy).NotTo(gomega.BeNil(), "the ManagementCluster has no ClusterProxy")
 	options.Backend, options.RESTConfig, options.KeepNamespaces = classcheck.Existing, m.ClusterProxy.GetRESTConfig(), true
 	env, err := classcheck.Start(ctx, options)
-	Expect(err).NotTo(HaveOccurred())
+	gomega.Expect(err).NotTo(gomega.HaveOccurred())
 	ginkgo.DeferCleanup(func() error {
 		m.deleteNamespaces(env)
 		return env.Stop()
@@ -50,9 +50,9 @@ func (m ManagementCluster) AfterEach(ctx context.Context, env *classcheck.Env) {
 		folder := filepath.Join(m.ArtifactFolder, "resources", namespace)
 		for _, object := range capiframework.GetCAPIResources(ctx, capiframework.GetCAPIResourcesInput{Lister: m.ClusterProxy.GetClient(), Namespace: namespace}) {
 			text, err := yaml.Marshal(object)
-			Expect(err).NotTo(HaveOccurred())
-			Expect(os.MkdirAll(filepath.Join(folder, object.GetKind()), 0o750)).To(Succeed())
-			Expect(os.WriteFile(filepath.Join(folder, object.GetKind(), object.GetName()+".yaml"), text, 0o600)).To(Succeed())
+			gomega.Expect(err).NotTo(gomega.HaveOccurred())
+			gomega.Expect(os.MkdirAll(filepath.Join(folder, object.GetKind()), 0o750)).To(gomega.Succeed())
+			gomega.Expect(os.WriteFile(filepath.Join(folder, object.GetKind(), object.GetName()+".yaml"), text, 0o600)).To(gomega.Succeed())
 		}
 		ginkgo.AddReportEntry("resources", folder)
 	}

@@ -87,7 +87,7 @@ func (c *cluster) install(ctx context.Context, provider stock.Provider) error {
 }
 
 func (c *cluster) launch(program string, arguments ...string) error {
-	log, err := os.Create(filepath.Join(c.logs, filepath.Base(program)+".log")) //nolint:gosec // The user names the folder.
+	log, err := os.Create(filepath.Join(c.logs, filepath.Base(program)+".log"))
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@
 package extensiontest
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -47,10 +48,13 @@ func Disks(_ context.Context, request *runtimehooksv1.GeneratePatchesRequest, re
 	}
 }
 
-// Limit refuses 9 disks.
+// Limit refuses a ninth disk.
 func Limit(_ context.Context, request *runtimehooksv1.ValidateTopologyRequest, response *runtimehooksv1.ValidateTopologyResponse) {
-	if response.Status = runtimehooksv1.ResponseStatusSuccess; string(topologymutation.ToMap(request.Variables)["disks"].Raw) == "9" {
-		response.Status, response.Message = runtimehooksv1.ResponseStatusFailure, "a machine has 8 slots"
+	response.Status = runtimehooksv1.ResponseStatusSuccess
+	for _, item := range request.Items {
+		if bytes.Contains(item.Object.Raw, []byte("disk-8")) {
+			response.Status, response.Message = runtimehooksv1.ResponseStatusFailure, "a machine has 8 slots"
+		}
 	}
 }
 

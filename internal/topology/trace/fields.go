@@ -28,7 +28,8 @@ func (e Evidence) field(s *subject, leaf model.Leaf) model.Field {
 	if path, carried := s.inTemplate(leaf.Path); carried {
 		if n := s.tree.at(path); n != nil && n.isLeaf() {
 			field.Write, field.Before = n.write, n.before
-			if sameMeaning(n.value(), leaf.Value) {
+			// The controller sets the control plane's version whatever the template says.
+			if sameMeaning(n.value(), leaf.Value) && (s.Role != model.RoleControlPlane || !slices.Equal(leaf.Path, model.Keys("spec", "version"))) {
 				field.Value = leaf.Value
 				return field
 			}

@@ -8,6 +8,8 @@ SKIP_RESOURCE_CLEANUP ?= false
 GINKGO_FOCUS ?=
 GINKGO_NODES ?= 1
 ARTIFACTS ?= _artifacts
+# A regular expression that picks the benchmarks.
+BENCH ?= .
 # RACE=1 turns on the race detector, which needs a C compiler.
 RACE ?=
 export BACKEND E2E_KUBECONFIG USE_EXISTING_CLUSTER SKIP_RESOURCE_CLEANUP GINKGO_FOCUS GINKGO_NODES ARTIFACTS
@@ -35,8 +37,9 @@ test-e2e: ## Reconcile classes with Cluster API and check the patched values; BA
 test-external: ## Use the public packages from another module
 	scripts/test-external
 
-bench: ## Measure how the cost of a case grows with its size
-	go test -run '^$$' -bench . -benchtime 5x .
+bench: build ## Measure the commands beside envtest, and how the cost of a case grows; BENCH_CLASS=DIR adds a class
+	KUBEBUILDER_ASSETS=$$(scripts/envtest-assets) go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 30m ./cmd/classcheck
+	go test -run '^$$' -bench '$(BENCH)' -benchtime 5x .
 
 lint: $(GOLANGCI_LINT) $(ACTIONLINT) ## Run go vet, golangci-lint and actionlint
 	go vet ./...

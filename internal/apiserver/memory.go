@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -29,6 +30,7 @@ type memory struct {
 	entries  map[string]*mvccpb.KeyValue
 	history  []*clientv3.Event // since the last wipe, for watches that start in the past
 	wipedAt  int64
+	marked   map[string]*mvccpb.KeyValue
 	watches  map[*watch]struct{}
 }
 
@@ -135,8 +137,31 @@ func (m *memory) remove(key string) {
 func (m *memory) wipe(keep string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	m.marked = nil
+	m.removeUnmarked(keep)
+}
+
+func (m *memory) mark() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.marked = maps.Clone(m.entries)
+}
+
+func (m *memory) rewind(keep string) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for key, entry := range m.marked {
+		if m.entries[key] != entry {
+			return false
+		}
+	}
+	m.removeUnmarked(keep)
+	return true
+}
+
+func (m *memory) removeUnmarked(keep string) {
 	for key := range m.entries {
-		if !strings.HasPrefix(key, keep) {
+		if m.marked[key] == nil && !strings.HasPrefix(key, keep) {
 			m.remove(key)
 		}
 	}

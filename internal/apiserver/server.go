@@ -13,7 +13,6 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	extensionsserver "k8s.io/apiextensions-apiserver/pkg/apiserver"
-	crdlisters "k8s.io/apiextensions-apiserver/pkg/client/listers/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apiserver/pkg/authentication/authenticator"
 	"k8s.io/apiserver/pkg/authentication/user"
@@ -28,7 +27,7 @@ import (
 
 // Options say what a server serves. None of it is changed.
 type Options struct {
-	// CRDs are taken as valid.
+	// CRDs are taken as valid. Their webhooks must be for their storage versions.
 	CRDs []*apiextensionsv1.CustomResourceDefinition
 	// Mutating and Validating must have their defaults set, and give their webhooks by URL.
 	Mutating   []*admissionv1.MutatingWebhookConfiguration
@@ -41,7 +40,7 @@ type Options struct {
 type Server struct {
 	config *rest.Config
 	store  *memory
-	crds   crdlisters.CustomResourceDefinitionLister
+	crds   *crdRegistry
 	stop   func()
 }
 
@@ -61,17 +60,16 @@ func Start(ctx context.Context, options Options) (_ *Server, err error) {
 		}
 	}()
 
-	for _, crd := range options.CRDs {
-		if err := storeCRD(server.store, crd); err != nil {
-			return nil, err
-		}
-	}
 	extensions, err := server.assemble(lifetime, options)
 	if err != nil {
 		return nil, fmt.Errorf("starting the embedded server: %w", err)
 	}
+	server.crds = &crdRegistry{
+		cache: extensions.Informers.Apiextensions().V1().CustomResourceDefinitions().Informer().GetIndexer(),
+		store: server.store, narrowed: map[string]*apiextensionsv1.CustomResourceDefinition{},
+	}
 	//nolint:gosec // Only this process can connect, so slow clients are no concern.
-	web := &http.Server{Handler: withLazyDiscovery(lifetime, extensions.GenericAPIServer)}
+	web := &http.Server{Handler: server.crds.before(withLazyDiscovery(lifetime, extensions.GenericAPIServer))}
 	go web.Serve(listener) //nolint:errcheck // It fails only when Stop closes the listener.
 	server.stop = func() {
 		cancel()
@@ -81,12 +79,7 @@ func Start(ctx context.Context, options Options) (_ *Server, err error) {
 		extensions.GenericAPIServer.Destroy()
 	}
 
-	server.crds = extensions.Informers.Apiextensions().V1().CustomResourceDefinitions().Lister()
-	extensions.Informers.Start(lifetime.Done())
-	if err := awaitSync(ctx, extensions.Informers.Apiextensions().V1().CustomResourceDefinitions().Informer().HasSynced); err != nil {
-		return nil, fmt.Errorf("loading CRDs into the embedded server: %w", err)
-	}
-	return server, nil
+	return server, server.crds.add(options.CRDs, true)
 }
 
 func (s *Server) assemble(lifetime context.Context, options Options) (*extensionsserver.CustomResourceDefinitions, error) {
@@ -159,17 +152,15 @@ func withLazyDiscovery(lifetime context.Context, server *genericserver.GenericAP
 func (s *Server) Config() *rest.Config { return rest.CopyConfig(s.config) }
 
 // Add serves further CRDs, which are taken as valid.
-func (s *Server) Add(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition) error {
-	for _, crd := range crds {
-		if err := storeCRD(s.store, crd); err != nil {
-			return err
-		}
-		if err := awaitSync(ctx, func() bool { _, err := s.crds.Get(crd.Name); return err == nil }); err != nil {
-			return fmt.Errorf("loading CRD %s into the embedded server: %w", crd.Name, err)
-		}
-	}
-	return nil
+func (s *Server) Add(crds []*apiextensionsv1.CustomResourceDefinition) error {
+	return s.crds.add(crds, false)
 }
+
+// Mark notes which objects there are.
+func (s *Server) Mark() { s.store.mark() }
+
+// Rewind removes all objects that came after Mark. It does nothing, and is false, if one that was there has changed.
+func (s *Server) Rewind() bool { return s.store.rewind(crdPrefix) }
 
 // Wipe removes every object but the CRDs, without admission or finalizers.
 func (s *Server) Wipe() { s.store.wipe(crdPrefix) }

@@ -6,6 +6,8 @@ import (
 	"path"
 	"time"
 
+	"k8s.io/utils/lru"
+
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"go.etcd.io/etcd/client/v3/kubernetes"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -64,17 +66,18 @@ func (o storageOptions) newStorage(config *storagebackend.ConfigForResource, res
 ) (storage.Interface, factory.DestroyFunc, error) {
 	versioner := storage.APIObjectVersioner{}
 	store, err := etcd3.New(o.client, nil, config.Codec, newObject, newList, config.Prefix, resourcePrefix, config.GroupResource,
-		identity.NewEncryptCheckTransformer(), config.LeaseManagerConfig, etcd3.NewDefaultDecoder(config.Codec, versioner), versioner)
+		identity.NewEncryptCheckTransformer(), config.LeaseManagerConfig, memoDecoder{etcd3.NewDefaultDecoder(config.Codec, versioner), lru.New(decodedRevisions)}, versioner)
 	if err != nil {
 		return nil, nil, err
 	}
 	return store, store.Close, nil
 }
 
-// storeCRD writes a CRD as if it had been established long ago, since the
-// server delays creates for two seconds after that moment.
-func storeCRD(store *memory, definition *apiextensionsv1.CustomResourceDefinition) error {
-	crd := definition.DeepCopy()
+// established returns a CRD as if it had been established long ago, since the server delays
+// creates for two seconds after that moment. The copy shares the schemas, which are only read.
+func established(definition *apiextensionsv1.CustomResourceDefinition) *apiextensionsv1.CustomResourceDefinition {
+	crd := &apiextensionsv1.CustomResourceDefinition{ObjectMeta: *definition.ObjectMeta.DeepCopy(), Spec: definition.Spec}
+	crd.Spec.Conversion = crd.Spec.Conversion.DeepCopy()
 	crd.SetGroupVersionKind(apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition"))
 	apiextensionsv1.SetObjectDefaults_CustomResourceDefinition(crd)
 	past := metav1.NewTime(time.Now().Add(-time.Hour))
@@ -84,6 +87,10 @@ func storeCRD(store *memory, definition *apiextensionsv1.CustomResourceDefinitio
 		{Type: apiextensionsv1.NamesAccepted, Status: apiextensionsv1.ConditionTrue, LastTransitionTime: past},
 		{Type: apiextensionsv1.Established, Status: apiextensionsv1.ConditionTrue, LastTransitionTime: past},
 	}
+	return crd
+}
+
+func storeCRD(store *memory, crd *apiextensionsv1.CustomResourceDefinition) error {
 	data, err := runtime.Encode(crdSerializer, crd)
 	if err != nil {
 		return fmt.Errorf("encoding CRD %s: %w", crd.Name, err)

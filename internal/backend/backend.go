@@ -43,6 +43,9 @@ type Server interface {
 	Config() *rest.Config
 	// Add serves CRDs for further kinds.
 	Add(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition) error
+	// Rewind goes back to the objects that there were at Mark, or reports that it cannot.
+	Mark()
+	Rewind() bool
 	// Wipe removes what the last case left.
 	Wipe(ctx context.Context) error
 	Stop()

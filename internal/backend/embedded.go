@@ -3,7 +3,6 @@ package backend
 import (
 	"context"
 	"net/http"
-	"slices"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -41,9 +40,13 @@ func newEmbedded(base Base) embedded {
 
 func (e embedded) Start(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition, webhooks http.Handler) (Server, error) {
 	options := e.base
-	options.CRDs, options.Webhooks = slices.Concat(options.CRDs, convertingAt(embeddedWebhookHost, nil, crds)), webhooks
+	options.Webhooks = webhooks
 	server, err := apiserver.Start(ctx, options)
 	if err != nil {
+		return nil, err
+	}
+	if err := (embeddedServer{server}).Add(ctx, crds); err != nil {
+		server.Stop()
 		return nil, err
 	}
 	return embeddedServer{server}, nil
@@ -55,8 +58,8 @@ func (embedded) Stop() error { return nil }
 
 type embeddedServer struct{ *apiserver.Server }
 
-func (s embeddedServer) Add(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition) error {
-	return s.Server.Add(ctx, convertingAt(embeddedWebhookHost, nil, crds))
+func (s embeddedServer) Add(_ context.Context, crds []*apiextensionsv1.CustomResourceDefinition) error {
+	return s.Server.Add(convertingAt(embeddedWebhookHost, nil, crds))
 }
 
 func (s embeddedServer) Wipe(context.Context) error {

@@ -125,4 +125,8 @@ func (t envtestTurn) Add(ctx context.Context, crds []*apiextensionsv1.CustomReso
 
 func (t envtestTurn) Wipe(ctx context.Context) error { return t.backend.contents.wipe(ctx) }
 
+func (envtestTurn) Mark() {}
+
+func (envtestTurn) Rewind() bool { return false }
+
 func (envtestTurn) Stop() {}

@@ -2,12 +2,14 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
+
+	"github.com/classcheck/classcheck/internal/engine"
 
 	"github.com/spf13/cobra"
 
@@ -44,19 +46,12 @@ func Main() int {
 		a.stderr = a.worker.Stderr
 		defer a.worker.Finish()
 	}
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
+	tuneCollector()
 	return a.run(context.Background(), os.Args[1:])
 }
 
-// gcPercent trades memory, of which a run needs little, for time.
-const gcPercent = 250
-
 func (a *app) run(ctx context.Context, arguments []string) int {
-	root := a.rootCommand()
-	root.SetArgs(arguments)
-	err := root.ExecuteContext(ctx)
+	err := a.execute(ctx, arguments)
 	if err == nil {
 		return exitFine
 	}
@@ -68,6 +63,16 @@ func (a *app) run(ctx context.Context, arguments []string) int {
 		return exitAtFault
 	}
 	return exitUnjudged
+}
+
+func (a *app) execute(ctx context.Context, arguments []string) error {
+	if guard.HasWorker() {
+		code, err := guard.Supervise(ctx)
+		return cmp.Or[error](err, exitCode(code))
+	}
+	root := a.rootCommand()
+	root.SetArgs(arguments)
+	return root.ExecuteContext(ctx)
 }
 
 func (a *app) rootCommand() *cobra.Command {
@@ -92,16 +97,10 @@ Exit codes: 0 fine, 1 the input is at fault, 2 it could not be judged.`,
 	return root
 }
 
-// guarded makes a command run in a worker process, since it runs users' templates.
-func (a *app) guarded(work func(ctx context.Context, arguments []string) error) func(*cobra.Command, []string) error {
+// working adapts a command that runs Cluster API.
+func working(work func(ctx context.Context, arguments []string) error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, arguments []string) error {
-		if a.worker != nil || !guard.Supported {
-			return work(command.Context(), arguments)
-		}
-		code, err := guard.Supervise(command.Context())
-		if err != nil {
-			return err
-		}
-		return exitCode(code)
+		go engine.Preheat()
+		return work(command.Context(), arguments)
 	}
 }

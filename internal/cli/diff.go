@@ -39,7 +39,7 @@ As with kubectl apply, what only the base has stays. Clusters may come from
   classcheck diff --base released/class.yaml -f class.yaml -f fleet.yaml --crds config --fail-on rollout
   classcheck diff --base manifests -f manifests --crds config --var workerNumCores=8`,
 		Args: cobra.NoArgs,
-		RunE: a.guarded(func(ctx context.Context, _ []string) error { return a.diff(ctx, &flags) }),
+		RunE: working(func(ctx context.Context, _ []string) error { return a.diff(ctx, &flags) }),
 	}
 	flags.addTo(command)
 	set := command.Flags()

@@ -56,6 +56,9 @@ type servers interface {
 	stop() error
 }
 
+// Preheat does the part of a start that is the same for all input, so that it can go on while that is read.
+func Preheat() { topology.Preheat() }
+
 // New starts nothing yet: servers start when a case needs one.
 func New(options Options) (*Engine, error) {
 	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)

@@ -36,11 +36,13 @@ func (p *pool) begin(ctx context.Context, class *input.Class) (*topology.Session
 		return nil, model.Lack(slices.Concat(lacks, class.Problems)...)
 	}
 	crds := class.CRDs.For(p.providers.Converts)
-	driver, err := p.takeIdle(crds)
+	driver, err := p.takeIdle(class, crds)
 	if err == nil && driver == nil {
-		driver, err = p.start(ctx, crds)
+		if driver, err = p.start(ctx, crds); err == nil {
+			driver.Warm(ctx, class)
+		}
 	} else if err == nil {
-		if err = driver.Wipe(ctx); err != nil {
+		if err = driver.Reset(ctx, class); err != nil {
 			p.discard(driver)
 		}
 	}
@@ -74,13 +76,16 @@ func (p *pool) start(ctx context.Context, crds input.CRDSet) (*topology.Driver, 
 }
 
 // takeIdle returns nil if no idle server has those CRDs, and then leaves room for a new one.
-func (p *pool) takeIdle(crds input.CRDSet) (*topology.Driver, error) {
+func (p *pool) takeIdle(class *input.Class, crds input.CRDSet) (*topology.Driver, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.stopped {
 		return nil, errStopped
 	}
-	i := slices.IndexFunc(p.idle, func(driver *topology.Driver) bool { return driver.Has(crds) })
+	i := slices.IndexFunc(p.idle, func(driver *topology.Driver) bool { return driver.Holds(class) })
+	if i < 0 {
+		i = slices.IndexFunc(p.idle, func(driver *topology.Driver) bool { return driver.Has(crds) })
+	}
 	if i < 0 {
 		if p.exclusive() {
 			p.trimIdle(0)

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/classcheck/classcheck/internal/guard/launch"
+
 	"github.com/classcheck/classcheck/internal/model"
 )
 
@@ -19,6 +21,9 @@ const (
 	memoryCap = 1600 << 20
 	stackCap  = 128 << 20
 )
+
+// HasWorker reports whether another process runs the command, so that this one has to Supervise.
+func HasWorker() bool { return launch.Started != nil || launch.Err != nil }
 
 // A message goes from the worker to the supervisor.
 type message struct {

@@ -8,9 +8,6 @@ import (
 	"os"
 )
 
-// Supported is false where a process cannot hand open files to another.
-const Supported = false
-
 // Supervise is not available on this system.
 func Supervise(context.Context) (int, error) { return 0, errors.ErrUnsupported }
 

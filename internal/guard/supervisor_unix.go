@@ -4,65 +4,52 @@ package guard
 
 import (
 	"context"
-	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"os/signal"
 	"regexp"
-	"strings"
 	"syscall"
 	"time"
+
+	"github.com/classcheck/classcheck/internal/guard/launch"
 )
 
-// Supported is false where a process cannot hand open files to another.
-const Supported = true
-
-// Supervise runs this program again as a worker, with the same arguments and streams.
-// It returns the worker's exit code, or an error that says why it died.
+// Supervise returns the exit code of the worker that package launch has started, or an error that says why it died.
 func Supervise(ctx context.Context) (int, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return 0, err
+	worker := launch.Started
+	if worker != nil {
+		defer os.RemoveAll(worker.Scratch) //nolint:errcheck // At worst a temporary folder stays.
 	}
-	messages, messagesIn, err := os.Pipe()
-	if err != nil {
-		return 0, err
+	if launch.Err != nil {
+		return 0, launch.Err
 	}
-	lifeline, lifelineIn, err := os.Pipe()
-	if err != nil {
-		return 0, err
-	}
-	defer lifelineIn.Close() //nolint:errcheck // Nothing was written.
-	scratch := scratchFolder()
-	defer os.RemoveAll(scratch) //nolint:errcheck // At worst a temporary folder stays.
-
-	// What libraries print and what the runtime says in a crash both go to descriptor 2.
-	var lastWords strings.Builder
-	worker := exec.CommandContext(ctx, self) //nolint:gosec // It is this very program.
-	worker.Args, worker.Env = os.Args, append(os.Environ(), workerVariable+"="+scratch)
-	worker.Stdin, worker.Stdout, worker.Stderr = os.Stdin, os.Stdout, &lastWords
-	worker.ExtraFiles = []*os.File{os.Stderr, messagesIn, lifeline}
 	interrupted, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	if err := errors.Join(worker.Start(), messagesIn.Close(), lifeline.Close()); err != nil {
-		return 0, err
-	}
-	context.AfterFunc(interrupted, func() { _ = lifelineIn.Close() })
+	context.AfterFunc(interrupted, func() { _ = worker.Lifeline.Close() })
+	lastWords := make(chan []byte, 1)
+	go func() {
+		text, _ := io.ReadAll(worker.LastWords)
+		lastWords <- text
+	}()
 
 	silent := make(chan struct{})
 	go capMemory(ctx, worker.Process, silent)
-	working, finished := listen(messages)
+	working, finished := listen(worker.Messages)
 	close(silent)
-	_ = worker.Wait() // The state tells more.
-	status, _ := worker.ProcessState.Sys().(syscall.WaitStatus)
+	state, err := worker.Process.Wait()
+	if err != nil {
+		return 0, err
+	}
+	status, _ := state.Sys().(syscall.WaitStatus)
 	if finished {
 		return status.ExitStatus(), nil
 	}
-	killOrphans(ctx, scratch)
+	killOrphans(ctx, worker.Scratch)
 	if status.Signaled() && status.Signal() != syscall.SIGKILL {
 		return 128 + int(status.Signal()), nil
 	}
-	return 0, verdict(working, lastWords.String(), status.Signaled())
+	return 0, verdict(working, string(<-lastWords), status.Signaled())
 }
 
 // capMemory watches from outside, because one huge allocation can stop all of the worker's goroutines.
@@ -77,12 +64,6 @@ func capMemory(ctx context.Context, worker *os.Process, done <-chan struct{}) {
 			}
 		}
 	}
-}
-
-// scratchFolder is empty on a read-only file system, where only the embedded backend can run.
-func scratchFolder() string {
-	folder, _ := os.MkdirTemp("", "classcheck-")
-	return folder
 }
 
 // killOrphans ends envtest's processes, whose arguments name files in the scratch folder.

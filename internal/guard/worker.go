@@ -8,11 +8,10 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/classcheck/classcheck/internal/guard/launch"
+
 	"github.com/classcheck/classcheck/internal/model"
 )
-
-// workerVariable marks the worker, and names its folder for temporary files.
-const workerVariable = "CLASSCHECK_WORKER"
 
 // A Worker is this process, running under a supervisor.
 type Worker struct {
@@ -25,11 +24,11 @@ type Worker struct {
 
 // AsWorker returns nil unless a supervisor started this process.
 func AsWorker() *Worker {
-	scratch, isWorker := os.LookupEnv(workerVariable)
-	if !isWorker || !Supported {
+	scratch, isWorker := os.LookupEnv(launch.WorkerVariable)
+	if !isWorker {
 		return nil
 	}
-	_ = os.Unsetenv(workerVariable)
+	_ = os.Unsetenv(launch.WorkerVariable)
 	if scratch != "" {
 		_ = os.Setenv("TMPDIR", scratch)
 	}

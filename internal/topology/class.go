@@ -23,7 +23,15 @@ import (
 // reconciles the class. Clusters that are created afterwards must be of this class.
 func (s *Session) Install(ctx context.Context, class *input.Class) error {
 	defer s.driver.client.remember()()
-	return s.install(ctx, class)
+	if s.resume(class) {
+		return nil
+	}
+	isFirst := s.Class == nil
+	err := s.install(ctx, class)
+	if err == nil && isFirst {
+		s.keep()
+	}
+	return err
 }
 
 func (s *Session) install(ctx context.Context, class *input.Class) error {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -22,11 +24,15 @@ import (
 // It tells the pass in the context about every write.
 type soleClient struct {
 	client.Client
-	// shared is set on an existing cluster, where nothing can be remembered.
-	shared bool
+	// crds has the metadata of the server's CRDs, by name, where they are ours and never change.
+	crds map[string]*metav1.ObjectMeta
+	// settled has the dry runs that are known to change nothing.
+	settled map[question]bool
 
 	mu     sync.Mutex
-	memory map[objectKey]map[view]client.Object // nil while others may write
+	memory memory // nil while others may write
+	// sharing says whether they may, between the driver's calls.
+	sharing sharing
 }
 
 type objectKey struct {
@@ -45,20 +51,7 @@ func newSoleClient(config *rest.Config, scheme *runtime.Scheme, mapper meta.REST
 	// The agent names the field manager of the controllers' writes, which must differ from the user's.
 	config.QPS, config.UserAgent = -1, "manager"
 	direct, err := client.New(config, client.Options{Scheme: scheme, Mapper: mapper})
-	return &soleClient{Client: direct}, err
-}
-
-// remember turns the memory on, empty, until the returned function is called.
-func (c *soleClient) remember() (stop func()) {
-	set := func(memory map[objectKey]map[view]client.Object) {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.memory = memory
-	}
-	if !c.shared {
-		set(map[objectKey]map[view]client.Object{})
-	}
-	return func() { set(nil) }
+	return &soleClient{Client: direct, memory: memory{}, crds: map[string]*metav1.ObjectMeta{}}, err
 }
 
 func (c *soleClient) Get(ctx context.Context, name client.ObjectKey, object client.Object, options ...client.GetOption) error {
@@ -66,30 +59,21 @@ func (c *soleClient) Get(ctx context.Context, name client.ObjectKey, object clie
 	if err != nil {
 		return err
 	}
-	key, how := objectKey{kind.GroupKind(), name}, view{kind.Version, reflect.TypeOf(object)}
-	c.mu.Lock()
-	known := c.memory[key][how]
-	c.mu.Unlock()
-	if known != nil {
-		reflect.ValueOf(object).Elem().Set(reflect.ValueOf(known.DeepCopyObject()).Elem())
+	if known := c.known(objectKey{kind.GroupKind(), name}, view{kind.Version, reflect.TypeOf(object)}); known != nil {
+		fill(object, known)
 		return nil
 	}
-
-	// The cache names the kind in its errors and sets it on typed objects.
+	if metadata, isPartial := object.(*metav1.PartialObjectMetadata); isPartial && c.crds[name.Name] != nil && kind.Kind == "CustomResourceDefinition" {
+		c.crds[name.Name].DeepCopyInto(&metadata.ObjectMeta)
+		return nil
+	}
+	// The cache names the kind in its errors.
 	if err := c.Client.Get(ctx, name, object, options...); apierrors.IsNotFound(err) {
 		return apierrors.NewNotFound(schema.GroupResource{Group: kind.Group, Resource: kind.Kind}, name.Name)
 	} else if err != nil {
 		return passFrom(ctx).failed(err)
 	}
-	object.GetObjectKind().SetGroupVersionKind(kind)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.memory != nil {
-		if c.memory[key] == nil {
-			c.memory[key] = map[view]client.Object{}
-		}
-		c.memory[key][how], _ = object.DeepCopyObject().(client.Object)
-	}
+	c.note(kind, object)
 	return nil
 }
 
@@ -146,8 +130,15 @@ func (c *soleClient) Delete(ctx context.Context, object client.Object, options .
 }
 
 func (c *soleClient) Patch(ctx context.Context, object client.Object, patch client.Patch, options ...client.PatchOption) error {
+	if change, _ := patch.Data(object); string(change) == awaitInitialization {
+		return nil
+	}
 	return c.write(ctx, object, false, func() error { return c.Client.Patch(ctx, object, patch, options...) })
 }
+
+// awaitInitialization is the controller's note to itself to call a lifecycle hook, which classcheck never does. It
+// makes the note twice for each Cluster, and not at all on a cluster without the feature gate RuntimeSDK.
+const awaitInitialization = `{"metadata":{"annotations":{"runtime.cluster.x-k8s.io/pending-hooks":"AfterControlPlaneInitialized"}}}`
 
 // Apply is how the topology controller writes every object but the Cluster.
 func (c *soleClient) Apply(ctx context.Context, configuration runtime.ApplyConfiguration, options ...client.ApplyOption) error {
@@ -161,7 +152,13 @@ func (c *soleClient) Apply(ctx context.Context, configuration runtime.ApplyConfi
 	}
 	sent := (&unstructured.Unstructured{Object: content.UnstructuredContent()}).DeepCopy()
 	if len((&client.ApplyOptions{}).ApplyOptions(options).DryRun) > 0 {
-		return passFrom(ctx).applied(sent, true, passFrom(ctx).failed(request()))
+		answer := &unstructured.Unstructured{Object: content.UnstructuredContent()}
+		err := c.dryRun(ctx, answer, func() error {
+			defer func() { answer.Object = content.UnstructuredContent() }()
+			return request()
+		})
+		content.SetUnstructuredContent(answer.Object)
+		return passFrom(ctx).applied(sent, true, passFrom(ctx).failed(err))
 	}
 	return passFrom(ctx).applied(sent, false, c.write(ctx, sent, false, request))
 }

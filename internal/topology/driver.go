@@ -62,12 +62,13 @@ type Driver struct {
 	versions  map[schema.GroupKind]string // the storage version of each kind
 
 	// These are for a server of our own.
-	server   backend.Server
-	crds     input.CRDSet // the providers'
-	mapper   *meta.DefaultRESTMapper
-	classes  *clusterclass.Reconciler
-	clusters *topologycluster.Reconciler
-	cancel   context.CancelFunc
+	server    backend.Server
+	crds      input.CRDSet // the providers'
+	mapper    *meta.DefaultRESTMapper
+	classes   *clusterclass.Reconciler
+	clusters  *topologycluster.Reconciler
+	cancel    context.CancelFunc
+	installed *installation
 
 	// These are for an existing cluster. A kind is unattended if we installed its CRD, and so no controller.
 	management *backend.Management
@@ -97,11 +98,11 @@ func (d *Driver) connect(lifetime context.Context, mux *http.ServeMux) error {
 	d.mapper.Add(corev1.SchemeGroupVersion.WithKind("Namespace"), meta.RESTScopeRoot)
 	d.mapper.Add(corev1.SchemeGroupVersion.WithKind("Secret"), meta.RESTScopeNamespace)
 	d.mapper.Add(apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition"), meta.RESTScopeRoot)
-	d.mapKinds(slices.Concat(install.CRDs(), d.crds.List()))
 	var err error
 	if d.client, err = newSoleClient(d.server.Config(), d.providers.scheme, d.mapper); err != nil {
 		return err
 	}
+	d.mapKinds(slices.Concat(install.CRDs(), d.crds.List()))
 	mgr, err := newManager(d.server.Config(), d.providers.scheme, d.mapper, d.client, webhook.NewServer(webhook.Options{WebhookMux: mux}))
 	if err != nil {
 		return err
@@ -155,11 +156,9 @@ func (d *Driver) Config() *rest.Config {
 	if d.management != nil {
 		return rest.CopyConfig(d.management.Config)
 	}
+	d.client.share(betweenCalls)
 	return d.server.Config()
 }
-
-// Wipe readies the server for the next case.
-func (d *Driver) Wipe(ctx context.Context) error { return d.server.Wipe(ctx) }
 
 // Stop ends the server.
 func (d *Driver) Stop() {

@@ -17,6 +17,7 @@ import (
 func (d *Driver) mapKinds(crds []*crd.CRD) {
 	for _, definition := range crds {
 		names := definition.Spec.Names
+		d.client.crds[definition.Name] = &definition.ObjectMeta
 		for _, version := range definition.Spec.Versions {
 			group := schema.GroupVersion{Group: definition.Spec.Group, Version: version.Name}
 			d.mapper.AddSpecific(group.WithKind(names.Kind), group.WithResource(names.Plural), group.WithResource(names.Singular), meta.RESTScopeNamespace)

@@ -36,7 +36,7 @@ func Connect(management *backend.Management) (*Driver, error) {
 	}
 	var err error
 	d.client, err = newSoleClient(d.Config(), Scheme(), management.RESTMapper())
-	d.client.shared = true
+	d.client.share(always)
 	return d, err
 }
 

@@ -40,7 +40,9 @@ type Session struct {
 	// held has the classes and templates that the server took.
 	held map[objectKey]*manifest.Object
 	// sent has what the controller last asked to store for each object.
-	sent         map[objectKey]*unstructured.Unstructured
+	sent map[objectKey]*unstructured.Unstructured
+	// roles has that of each object which was sent for the latest Cluster.
+	roles        map[objectKey]model.Role
 	beforeUpdate *input.Cluster
 	// reported is the version that we last put into the control plane's status.
 	reported string
@@ -80,6 +82,7 @@ func (s *Session) Awaited() string { return *cmp.Or(s.awaited.Load(), new("")) }
 // With an error, the topology is nil or holds a trace of how far the work got.
 func (s *Session) Create(ctx context.Context, cluster *input.Cluster) (*model.Topology, error) {
 	defer s.driver.client.remember()()
+	s.roles = map[objectKey]model.Role{}
 	problems, createdAt, err := s.admit(ctx, cluster.Object)
 	switch {
 	case err != nil:

@@ -42,7 +42,7 @@ func (s *Session) settle(ctx context.Context, cluster *input.Cluster, createdAt 
 			if old := s.sent[keyOf(sent)]; old != nil && s.roleOf(sent).HasMachines() && model.VersionOf(old) != model.VersionOf(sent) {
 				waits = true
 			}
-			s.sent[keyOf(sent)] = sent
+			s.sent[keyOf(sent)], s.roles[keyOf(sent)] = sent, s.roleOf(sent)
 		}
 		switch {
 		case p.broken != nil:
@@ -58,6 +58,7 @@ func (s *Session) settle(ctx context.Context, cluster *input.Cluster, createdAt 
 		case err != nil || waits:
 			return topology, waits, err
 		case len(p.writes) == 0:
+			s.driver.learn(p)
 			return topology, false, model.Reject(missingWorkers(cluster, topology)...)
 		case number == maxPasses:
 			return topology, false, model.Reject(unsettled(cluster, previous, topology)...)

@@ -1,0 +1,135 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// A subject is a class with one Cluster, as flags and as the head of a suite.
+type subject struct {
+	name  string
+	files []string
+	crds  string
+	env   string
+}
+
+// subjects are our IONOS class and, if BENCH_CLASS names a folder with cl*.yaml, crds and vars.env, that one.
+func subjects(b *testing.B) []subject {
+	folder, err := filepath.Abs("../../templates/clusterclass")
+	if err != nil {
+		b.Fatal(err)
+	}
+	all := []subject{{"ionos", []string{folder + "/clusterclass-ionos.yaml", folder + "/cluster-template.yaml"}, folder + "/../../config/crd/ionos", folder + "/example.env"}}
+	if other := os.Getenv("BENCH_CLASS"); other != "" {
+		files, _ := filepath.Glob(filepath.Join(other, "cl*.yaml"))
+		all = append(all, subject{filepath.Base(other), files, filepath.Join(other, "crds"), filepath.Join(other, "vars.env")})
+	}
+	return all
+}
+
+func (s subject) flags(fileFlag string) []string {
+	flags := []string{"--crds", s.crds, "--env-file", s.env}
+	for _, file := range s.files {
+		flags = append(flags, fileFlag, file)
+	}
+	return flags
+}
+
+// suite has cases that differ in what every class has: the version, and the size of the control plane.
+func (s subject) suite(b *testing.B, cases int) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "apiVersion: classcheck.dev/v1alpha1\nkind: Suite\nfiles: [%s]\ncrds: [%s]\nenvFile: %s\ntests:\n", strings.Join(s.files, ", "), s.crds, s.env)
+	for i := range cases {
+		fmt.Fprintf(&text, "- name: case %d\n  version: v1.34.%[1]d\n  replicas: {controlPlane: %d}\n", i, 1+2*(i%4))
+		fmt.Fprintf(&text, "  expect: [{object: machineDeployment/*, path: spec.template.spec.version, equals: v1.34.%d}]\n", i)
+	}
+	return write(b, "bench.test.yaml", text.String())
+}
+
+func write(b *testing.B, name, text string) string {
+	path := filepath.Join(b.TempDir(), name)
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		b.Fatal(err)
+	}
+	return path
+}
+
+type cost struct {
+	time time.Duration
+	// mebibytes is the peak resident set of the largest process.
+	mebibytes float64
+}
+
+// measure returns the median time and the highest peak of some runs of the real binary, each a new process.
+func measure(b *testing.B, runs int, arguments ...string) (result cost) {
+	var times []time.Duration
+	for range runs {
+		command, start := exec.CommandContext(b.Context(), "../../bin/classcheck", arguments...), time.Now()
+		if output, err := command.CombinedOutput(); err != nil {
+			b.Fatalf("%v; `make bench` builds the binary and finds envtest:\n%s", err, output[max(0, len(output)-2000):])
+		}
+		times = append(times, time.Since(start))
+		result.mebibytes = max(result.mebibytes, float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024)
+	}
+	slices.Sort(times)
+	result.time = times[runs/2]
+	return result
+}
+
+// BenchmarkCommands reports each cost, and its ratio to the one that it is held against.
+func BenchmarkCommands(b *testing.B) {
+	for _, s := range subjects(b) {
+		costs := map[string]cost{}
+		row := func(name, against string, run func(*testing.B) cost) {
+			b.Run(s.name+"/"+name, func(b *testing.B) {
+				measured := run(b)
+				costs[name] = measured
+				b.ReportMetric(0, "ns/op")
+				b.ReportMetric(measured.time.Seconds(), "s")
+				b.ReportMetric(measured.mebibytes, "MiB")
+				if other, known := costs[against]; known {
+					b.ReportMetric(float64(measured.time)/float64(other.time), "x-"+against)
+				}
+			})
+		}
+		render := append([]string{"render"}, s.flags("-f")...)
+		row("envtest", "", func(b *testing.B) cost { return measure(b, 3, append(render, "--backend", "envtest")...) })
+		row("render", "envtest", func(b *testing.B) cost { return measure(b, 15, render...) })
+		row("version", "render", func(b *testing.B) cost { return measure(b, 15, "version") })
+		row("help", "render", func(b *testing.B) cost { return measure(b, 15, "--help") })
+		row("200-cases", "envtest", func(b *testing.B) cost { return measure(b, 1, "test", s.suite(b, 200)) })
+		row("2000-cases", "200-cases", func(b *testing.B) cost { return measure(b, 1, "test", s.suite(b, 2000)) })
+	}
+}
+
+// BenchmarkFleet changes a patch under Clusters in 50 namespaces, of which each rolls one worker.
+func BenchmarkFleet(b *testing.B) {
+	const folder = "testdata/acme/"
+	class, classErr := os.ReadFile(folder + "class.yaml")
+	cluster, err := os.ReadFile(folder + "cluster.yaml")
+	if err != nil || classErr != nil {
+		b.Fatal(err, classErr)
+	}
+	for _, size := range []int{20, 200} {
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			var fleet strings.Builder
+			for i := range size {
+				fleet.WriteString("---\n" + strings.Replace(string(cluster), "name: demo", fmt.Sprintf("name: demo-%d\n  namespace: team-%d", i, i%50), 1))
+			}
+			changed := write(b, "class.yaml", strings.Replace(string(class), "variable: gpuCount", "template: '{{ add .gpuCount 1 }}'", 1))
+			measured := measure(b, 1, "diff", "--base", folder+"class.yaml", "-f", changed, "-f", write(b, "fleet.yaml", fleet.String()), "--crds", folder+"crds")
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(measured.time.Seconds(), "s")
+			b.ReportMetric(measured.mebibytes, "MiB")
+		})
+	}
+}

@@ -1,0 +1,90 @@
+package topology
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/classcheck/classcheck/internal/model"
+)
+
+// To learn whether an object has to change, the controller makes two dry runs: one of what it wants,
+// and one of what is stored. They are most of a case's cost, and the functions here leave out
+// those whose answer is known.
+
+// A question is a stored object together with what the controller wants of it, without what is random in either.
+type question [sha256.Size]byte
+
+// maxQuestions bounds what a driver remembers.
+const maxQuestions = 10_000
+
+// dryRun fills content with the server's answer, for which request asks.
+func (c *soleClient) dryRun(ctx context.Context, content *unstructured.Unstructured, request func() error) error {
+	p, stored := passFrom(ctx), &unstructured.Unstructured{}
+	stored.SetGroupVersionKind(content.GroupVersionKind())
+	if p.session == nil || p.rehearsing() || c.Get(ctx, client.ObjectKeyFromObject(content), stored) != nil {
+		return request()
+	}
+	// The first of the two has just had this very object admitted.
+	if key := keyOf(content); p.unchanged == key && sameContent(content, stored) {
+		p.unchanged = objectKey{}
+		return nil
+	}
+	asked := p.session.question(stored, content)
+	if c.settled[asked] {
+		content.Object = stored.Object
+	} else if err := request(); err != nil {
+		return err
+	}
+	if p.questions = append(p.questions, asked); sameContent(content, stored) {
+		p.unchanged = keyOf(content)
+	}
+	return nil
+}
+
+func sameContent(tried, stored *unstructured.Unstructured) bool {
+	annotations := tried.GetAnnotations()
+	delete(annotations, clusterv1.TopologyDryRunAnnotation)
+	return model.Equal(tried.Object["spec"], stored.Object["spec"]) && maps.Equal(tried.GetLabels(), stored.GetLabels()) &&
+		maps.Equal(annotations, stored.GetAnnotations()) && model.Equal(tried.GetOwnerReferences(), stored.GetOwnerReferences())
+}
+
+func (s *Session) question(stored, wanted *unstructured.Unstructured) question {
+	random := [][2]string{{string(stored.GetUID()), "\x00uid"}}
+	for i, owner := range stored.GetOwnerReferences() {
+		random = append(random, [2]string{string(owner.UID), fmt.Sprint("\x00owner", i)})
+	}
+	for key, role := range s.roles {
+		if role.Part() != "healthCheck" { // which has its owner's name
+			random = append(random, [2]string{key.Name, fmt.Sprint("\x00", len(key.Name), role)})
+		}
+	}
+	metadata, _ := stored.Object["metadata"].(map[string]any)
+	timeless := maps.Clone(stored.Object)
+	managers := stored.GetManagedFields()
+	for i := range managers {
+		managers[i].Time = nil
+	}
+	metadata = maps.Clone(metadata)
+	metadata["managedFields"], metadata["creationTimestamp"], metadata["resourceVersion"], timeless["metadata"] = managers, nil, nil, metadata
+	return sha256.Sum256([]byte(model.NewReplacer(random).Replace(model.JSON([]any{timeless, wanted.Object}))))
+}
+
+// learn takes the questions of a pass in which the controller found nothing to change. Cluster API's
+// webhooks judge these objects by themselves alone, but a provider's may look at anything.
+func (d *Driver) learn(p *pass) {
+	if len(d.providers.list) > 0 {
+		return
+	}
+	if d.client.settled == nil || len(d.client.settled) > maxQuestions {
+		d.client.settled = map[question]bool{}
+	}
+	for _, asked := range p.questions {
+		d.client.settled[asked] = true
+	}
+}

@@ -74,12 +74,12 @@ func TestMisuseIsNoRejection(t *testing.T) {
 	env, input := start(t), load(t, plainClass, oneCluster, builder.Cluster("two", "demo"))
 	one := classcheck.Cluster("one")
 	for want, options := range map[string][]classcheck.Option{
-		"has the Clusters default/one, default/two": nil,
-		`no Cluster "three"`:                        {classcheck.Cluster("three")},
-		`Cluster one does not set "cores"`:          {one, classcheck.UnsetVariable("cores")},
-		"Cluster one has no machineDeployment/md-9": {one, classcheck.Override("machineDeployment/md-9", "cores", 1)},
-		"only controlPlane, machineDeployment/NAME": {one, classcheck.Override(machines, "cores", 1)},
-		`Variable("cores"): json: unsupported type`: {one, classcheck.Variable("cores", func() {})},
+		"has the Clusters default/one, default/two":    nil,
+		`no Cluster "three"`:                           {classcheck.Cluster("three")},
+		`Cluster one does not set "cores"`:             {one, classcheck.UnsetVariable("cores")},
+		"Cluster one has no machineDeployment/md-9":    {one, classcheck.Override("machineDeployment/md-9", "cores", 1)},
+		"must be controlPlane, machineDeployment/NAME": {one, classcheck.Override(machines, "cores", 1)},
+		`Variable("cores"): json: unsupported type`:    {one, classcheck.Variable("cores", func() {})},
 	} {
 		_, err := env.Apply(t.Context(), input, options...)
 		_, rejected := errors.AsType[*classcheck.RejectedError](err)

@@ -59,9 +59,10 @@ func (s *Session) question(stored, wanted *unstructured.Unstructured) question {
 	for i, owner := range stored.GetOwnerReferences() {
 		random = append(random, [2]string{string(owner.UID), fmt.Sprint("\x00owner", i)})
 	}
-	for key, role := range s.roles {
+	// No two names may come out the same, so a template that was replaced keeps its own.
+	for role, name := range s.names {
 		if role.Part() != "healthCheck" { // which has its owner's name
-			random = append(random, [2]string{key.Name, fmt.Sprint("\x00", len(key.Name), role)})
+			random = append(random, [2]string{name, fmt.Sprint("\x00", len(name), role, "\x00")})
 		}
 	}
 	metadata, _ := stored.Object["metadata"].(map[string]any)

@@ -41,8 +41,8 @@ type Session struct {
 	held map[objectKey]*manifest.Object
 	// sent has what the controller last asked to store for each object.
 	sent map[objectKey]*unstructured.Unstructured
-	// roles has that of each object which was sent for the latest Cluster.
-	roles        map[objectKey]model.Role
+	// names are those of the latest Cluster's objects.
+	names        map[model.Role]string
 	beforeUpdate *input.Cluster
 	// reported is the version that we last put into the control plane's status.
 	reported string
@@ -82,7 +82,7 @@ func (s *Session) Awaited() string { return *cmp.Or(s.awaited.Load(), new("")) }
 // With an error, the topology is nil or holds a trace of how far the work got.
 func (s *Session) Create(ctx context.Context, cluster *input.Cluster) (*model.Topology, error) {
 	defer s.driver.client.remember()()
-	s.roles = map[objectKey]model.Role{}
+	s.names = map[model.Role]string{}
 	problems, createdAt, err := s.admit(ctx, cluster.Object)
 	switch {
 	case err != nil:

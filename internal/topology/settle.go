@@ -42,7 +42,7 @@ func (s *Session) settle(ctx context.Context, cluster *input.Cluster, createdAt 
 			if old := s.sent[keyOf(sent)]; old != nil && s.roleOf(sent).HasMachines() && model.VersionOf(old) != model.VersionOf(sent) {
 				waits = true
 			}
-			s.sent[keyOf(sent)], s.roles[keyOf(sent)] = sent, s.roleOf(sent)
+			s.sent[keyOf(sent)], s.names[s.roleOf(sent)] = sent, sent.GetName()
 		}
 		switch {
 		case p.broken != nil:

@@ -99,6 +99,18 @@ var _ = Describe("The server", func() {
 		Expect(env.Apply(ctx, input)).To(HaveObject(workerMachines, HavePath("spec.template.spec.number", 2)))
 	})
 
+	It("starts the next case of a class from the class as it was given", ownServer, func(ctx SpecContext) {
+		provider := typed
+		input := built(class, demoCluster)
+		provider.Machine = provider.Machine.Set("text", "edited")
+		running := open(ctx, input)
+		Expect(running.Update(ctx, classcheck.Classes(built(demoClass(provider))))).To(HaveObject(workerMachines, HavePath("spec.template.spec.text", "edited")))
+		running.Close()
+		for range 2 {
+			Expect(env.Apply(ctx, input)).To(HaveObject(workerMachines, HaveNoPath("spec.template.spec.text")))
+		}
+	})
+
 	It("keeps nothing from one case to the next", ownServer, func(ctx SpecContext) {
 		Expect(env.Apply(ctx, built(class, demoCluster.MachineDeployment("extra", "general")))).To(HaveObject("machineDeployment/extra"))
 		running := open(ctx, built(class, demoCluster))

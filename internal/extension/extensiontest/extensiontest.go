@@ -10,6 +10,9 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/go-logr/logr"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -69,6 +72,7 @@ type Server struct {
 
 // Start serves on the loopback interface, with a certificate of its own.
 func Start(ctx context.Context) (*Server, error) {
+	log.SetLogger(logr.Discard())
 	var place envtest.WebhookInstallOptions
 	catalog := runtimecatalog.New()
 	if err := errors.Join(place.PrepWithoutInstalling(), runtimehooksv1.AddToCatalog(catalog)); err != nil {

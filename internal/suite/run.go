@@ -2,12 +2,12 @@ package suite
 
 import (
 	"context"
+	"maps"
 	"sync"
 	"sync/atomic"
 
-	"github.com/classcheck/classcheck/internal/extension"
-
 	"github.com/classcheck/classcheck/internal/engine"
+	"github.com/classcheck/classcheck/internal/extension"
 	"github.com/classcheck/classcheck/internal/input"
 	"github.com/classcheck/classcheck/internal/model"
 )
@@ -59,6 +59,8 @@ type Runner struct {
 
 	mu     sync.Mutex
 	inputs map[string]func() (*input.Input, error)
+	// recent are the last distinct observations.
+	recent []*observation
 }
 
 // maxInputs bounds the memory of a matrix over ${VAR}, where each case has an input of its own.
@@ -78,6 +80,20 @@ func (r *Runner) load(sources input.Sources) (*input.Input, error) {
 	return load()
 }
 
+// shared returns an earlier observation if it is the same, as those of a matrix's cases mostly are.
+func (r *Runner) shared(o *observation) *observation {
+	const kept = 32
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, other := range r.recent {
+		if o.class == other.class && maps.Equal(o.reached, other.reached) && maps.Equal(o.goals, other.goals) {
+			return other
+		}
+	}
+	r.recent = append(r.recent[max(0, len(r.recent)-kept):], o)
+	return o
+}
+
 // inParallel calls work for 0 to count-1, on all cores.
 func (r *Runner) inParallel(count int, work func(i int)) {
 	engine.Each(count, func(i int) {
@@ -94,7 +110,10 @@ func (r *Runner) RunAll(ctx context.Context, cases []*Case) []Result {
 	r.inParallel(len(cases), func(i int) {
 		if ctx.Err() != nil || r.FailFast && failed.Load() {
 			results[i] = Result{Case: cases[i], Status: Skipped}
-		} else if results[i] = r.run(ctx, cases[i], nil); results[i].Status != Passed {
+			return
+		}
+		results[i] = r.run(ctx, cases[i], nil)
+		if results[i].observed = r.shared(results[i].observed); results[i].Status != Passed {
 			failed.Store(true)
 		}
 	})

@@ -76,7 +76,7 @@ linters:
           - {pkg: github.com/classcheck/classcheck/internal/topology$, desc: it is further up}
           - {pkg: github.com/classcheck/classcheck/internal/engine, desc: it is further up}
         running-needs-no-output:
-          files: ["**/internal/**", "!**/internal/cli/**", "!**/internal/report/**", "!**/internal/lint/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/cli/**", "!**/internal/report/**", "!**/internal/lint/**", "!**/internal/web/**", "!$test"]
           deny:
           - {pkg: github.com/classcheck/classcheck/internal/report, desc: it is further up}
           - {pkg: github.com/classcheck/classcheck/internal/lint, desc: it is further up}

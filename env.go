@@ -5,8 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/classcheck/classcheck/internal/topology"
-
 	"k8s.io/client-go/rest"
 
 	"github.com/classcheck/classcheck/internal/backend"
@@ -14,6 +12,7 @@ import (
 	"github.com/classcheck/classcheck/internal/handle"
 	"github.com/classcheck/classcheck/internal/input"
 	"github.com/classcheck/classcheck/internal/model"
+	"github.com/classcheck/classcheck/internal/topology"
 )
 
 // A Backend is a kind of API server.

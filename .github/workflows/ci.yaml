@@ -20,6 +20,7 @@ jobs:
         - build verify lint
         - test RACE=1
         - test-external
+        - test-browser
         - test-e2e RACE=1
         - test-e2e BACKEND=envtest
     steps:

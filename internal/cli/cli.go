@@ -9,10 +9,9 @@ import (
 	"io"
 	"os"
 
-	"github.com/classcheck/classcheck/internal/engine"
-
 	"github.com/spf13/cobra"
 
+	"github.com/classcheck/classcheck/internal/engine"
 	"github.com/classcheck/classcheck/internal/guard"
 	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/report"
@@ -93,7 +92,7 @@ Exit codes: 0 fine, 1 the input is at fault, 2 it could not be judged.`,
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
 	})
-	root.AddCommand(a.renderCommand(), a.explainCommand(), a.lintCommand(), a.testCommand(), a.diffCommand(), a.initCommand(), a.versionCommand())
+	root.AddCommand(a.renderCommand(), a.explainCommand(), a.lintCommand(), a.testCommand(), a.diffCommand(), a.initCommand(), a.serveCommand(), a.versionCommand())
 	return root
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/classcheck/classcheck/internal/input"
 	"github.com/classcheck/classcheck/internal/manifest"
 	"github.com/classcheck/classcheck/internal/model"
+	"github.com/classcheck/classcheck/internal/page"
 	"github.com/classcheck/classcheck/internal/report"
 )
 
@@ -65,19 +66,26 @@ func (a *app) diff(ctx context.Context, flags *diffFlags) error {
 		comparison.Classes = comparison.After.Classes
 	}
 	var result report.Diff
+	shown := page.Page{Title: "classcheck diff", Files: input.Files(comparison.After.Classes, comparison.After.Clusters), Secrets: comparison.After.Secrets}
 	err = a.withEngine(ctx, flags.engineFlags, func(ctx context.Context, running *engine.Engine) error {
 		var finish func()
 		comparison.Engine = running
 		comparison.Done, finish = a.progress("Clusters", len(comparison.Pairs))
 		defer finish()
-		result.Result = comparison.Run(ctx)
+		if result.Result = comparison.Run(ctx); flags.wantsPage() && running.Management == nil {
+			for _, group := range result.Groups()[:min(len(result.Groups()), maxSubjects)] {
+				if subject, ok := comparison.Show(ctx, group[0]); ok {
+					shown.Subjects = append(shown.Subjects, subject)
+				}
+			}
+		}
 		return nil
 	})
 	if err != nil {
 		return err
 	}
 	report.Notices(a.stderr, result.Notices)
-	switch err := a.publish(flags.reportFlags, result); {
+	switch err := a.publish(flags.reportFlags, result, shown); {
 	case err != nil:
 		return err
 	case result.Is(diff.Unjudged):

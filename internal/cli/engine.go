@@ -84,6 +84,8 @@ func (f *engineFlags) options() (options engine.Options, err error) {
 	return options, err
 }
 
+var errInterrupted = errors.New("interrupted")
+
 // withEngine has stopped every server, and deleted every namespace, by the time it returns, also after an interrupt.
 func (a *app) withEngine(ctx context.Context, flags engineFlags, work func(context.Context, *engine.Engine) error) error {
 	options, err := flags.options()
@@ -106,7 +108,7 @@ func (a *app) withEngine(ctx context.Context, flags engineFlags, work func(conte
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	if err = work(ctx, running); ctx.Err() != nil {
-		err = errors.New("interrupted")
+		err = errInterrupted
 	}
 	if running.Management != nil && !flags.existing.KeepNamespaces {
 		note("waiting until the namespaces that were made there are gone")

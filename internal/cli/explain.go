@@ -9,6 +9,7 @@ import (
 	"github.com/classcheck/classcheck/internal/expect"
 	"github.com/classcheck/classcheck/internal/explain"
 	"github.com/classcheck/classcheck/internal/model"
+	"github.com/classcheck/classcheck/internal/page"
 	"github.com/classcheck/classcheck/internal/report"
 )
 
@@ -37,7 +38,7 @@ ROLE is one of these, where NAME may be *:
 		RunE: working(func(ctx context.Context, arguments []string) error { return a.explain(ctx, &flags, arguments) }),
 	}
 	flags.addTo(command)
-	addChoice(command, &flags.output, "output", "o", "the format", "text", "json")
+	addChoice(command, &flags.output, "output", "o", "the format", "text", "json", report.HTML)
 	return command
 }
 
@@ -53,6 +54,9 @@ func (a *app) explain(ctx context.Context, flags *explainFlags, arguments []stri
 	objects, err := explain.Answer(topologies, j.Secrets, question)
 	if err != nil {
 		return j.Redact(err)
+	}
+	if flags.output == report.HTML {
+		return report.WritePage(a.stdout, page.Page{Title: "classcheck explain", Subjects: subjectsOf(j.runs, j.Secrets), Chosen: question.Role})
 	}
 	if flags.output == "json" {
 		return report.ExplanationJSON(a.stdout, objects)

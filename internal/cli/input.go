@@ -44,6 +44,7 @@ type job struct {
 	// clusters are those that the user chose; classes are to be judged even if none of them uses one.
 	clusters []*input.Cluster
 	classes  []*input.Class
+	runs     engine.Runs
 }
 
 // load returns a job even with an error, so that its notices can be shown.
@@ -120,20 +121,19 @@ func (j *job) choose(name string) error {
 
 // reconcile loads the input, runs it and shows its notices. The job is never nil.
 func (a *app) reconcile(ctx context.Context, flags *inputFlags) (*job, []*model.Topology, error) {
-	var runs engine.Runs
 	j, err := a.load(flags)
 	if err == nil {
 		err = j.choose(flags.cluster)
 	}
 	if err == nil {
 		err = a.withEngine(ctx, flags.engineFlags, func(ctx context.Context, running *engine.Engine) error {
-			runs = running.Run(ctx, j.clusters, j.classes...)
-			return runs.Err()
+			j.runs = running.Run(ctx, j.clusters, j.classes...)
+			return j.runs.Err()
 		})
 	}
-	report.Notices(a.stderr, j.AllNotices(runs.Notices()))
+	report.Notices(a.stderr, j.AllNotices(j.runs.Notices()))
 	var topologies []*model.Topology
-	for _, step := range runs.Steps() {
+	for _, step := range j.runs.Steps() {
 		if step.Topology != nil {
 			topologies = append(topologies, step.Topology)
 		}

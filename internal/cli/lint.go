@@ -8,10 +8,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/classcheck/classcheck/internal/engine"
+	"github.com/classcheck/classcheck/internal/explain"
 	"github.com/classcheck/classcheck/internal/input"
 	"github.com/classcheck/classcheck/internal/lint"
 	"github.com/classcheck/classcheck/internal/lint/explore"
 	"github.com/classcheck/classcheck/internal/model"
+	"github.com/classcheck/classcheck/internal/page"
 	"github.com/classcheck/classcheck/internal/report"
 )
 
@@ -53,6 +55,7 @@ type linting struct {
 	examples []*input.Cluster
 	findings []lint.Finding
 	notices  []model.Notice
+	subjects []explain.Subject
 }
 
 func (a *app) lint(ctx context.Context, flags *lintFlags) error {
@@ -76,11 +79,8 @@ func (a *app) lint(ctx context.Context, flags *lintFlags) error {
 		return j.Redact(err)
 	}
 
-	findings := lint.Silence(append(l.findings, lint.Rejections(err)...), input.Files(j.classes, j.clusters))
-	for i := range findings {
-		findings[i].Message = j.Secrets.Text(findings[i].Message)
-	}
-	return a.printFindings(flags, lint.Sort(findings))
+	shown := page.Page{Title: "classcheck lint", Subjects: l.subjects, Files: input.Files(j.classes, j.clusters), Secrets: j.Secrets}
+	return a.printFindings(flags, lint.Finish(append(l.findings, lint.Rejections(err)...), shown.Files, j.Secrets), shown)
 }
 
 func (l *linting) chooseOrMakeUp() error {
@@ -107,7 +107,7 @@ func (l *linting) chooseOrMakeUp() error {
 
 func (l *linting) run(ctx context.Context, running *engine.Engine) error {
 	runs := running.Run(ctx, slices.Concat(l.clusters, l.examples))
-	l.notices = append(l.notices, runs.Notices()...)
+	l.notices, l.subjects = append(l.notices, runs.Notices()...), subjectsOf(runs, l.Secrets)
 	if _, rejected := errors.AsType[*model.Rejection](runs.Err()); runs.Err() != nil && !rejected {
 		return runs.Err()
 	}
@@ -139,8 +139,8 @@ func (l *linting) exploreClass(ctx context.Context, running *engine.Engine, run 
 	return err
 }
 
-func (a *app) printFindings(flags *lintFlags, findings []lint.Finding) error {
-	if err := a.publish(flags.reportFlags, report.Findings(findings)); err != nil {
+func (a *app) printFindings(flags *lintFlags, findings []lint.Finding, shown page.Page) error {
+	if err := a.publish(flags.reportFlags, report.Findings(findings), shown); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(findings, func(finding lint.Finding) bool {

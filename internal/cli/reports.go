@@ -15,6 +15,10 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/classcheck/classcheck/internal/engine"
+	"github.com/classcheck/classcheck/internal/explain"
+	"github.com/classcheck/classcheck/internal/manifest"
+	"github.com/classcheck/classcheck/internal/page"
 	"github.com/classcheck/classcheck/internal/report"
 )
 
@@ -50,14 +54,29 @@ func (r *reportFiles) Set(value string) error {
 	return nil
 }
 
-func (a *app) publish(flags reportFlags, results report.Report) error {
-	if err := report.Write(a.stdout, flags.output, results, isTerminal(a.stdout) && os.Getenv("NO_COLOR") == ""); err != nil {
+// wantsPage reports whether topologies are needed.
+func (f *reportFlags) wantsPage() bool {
+	return f.output == report.HTML || slices.ContainsFunc(f.files.list, func(file reportFile) bool { return file.format == report.HTML })
+}
+
+// maxSubjects keeps a page quick to make and to open.
+const maxSubjects = 10
+
+// publish puts the results on shown, for HTML.
+func (a *app) publish(flags reportFlags, results report.Report, shown page.Page) error {
+	write := func(w io.Writer, format string, colour bool) error {
+		if format == report.HTML {
+			return report.WritePage(w, report.Page(results, shown))
+		}
+		return report.Write(w, format, results, colour)
+	}
+	if err := write(a.stdout, flags.output, isTerminal(a.stdout) && os.Getenv("NO_COLOR") == ""); err != nil {
 		return err
 	}
 	fmt.Fprintln(a.stderr, results.Summary())
 	for _, file := range flags.files.list {
 		var text bytes.Buffer
-		if err := report.Write(&text, file.format, results, false); err != nil {
+		if err := write(&text, file.format, false); err != nil {
 			return err
 		}
 		if err := os.MkdirAll(filepath.Dir(file.path), 0o750); err != nil {
@@ -94,4 +113,14 @@ func (a *app) progress(what string, total int) (step, finish func()) {
 	bar := progressbar.NewOptions(total, progressbar.OptionSetWriter(a.stderr), progressbar.OptionSetDescription(what),
 		progressbar.OptionShowCount(), progressbar.OptionClearOnFinish(), progressbar.OptionThrottle(50*time.Millisecond))
 	return func() { _ = bar.Add(1) }, func() { _ = bar.Finish() } // A bar that cannot be drawn is no reason to stop.
+}
+
+// subjectsOf has the first Clusters that have objects.
+func subjectsOf(runs engine.Runs, secrets manifest.Redactor) (subjects []explain.Subject) {
+	for _, step := range runs.Steps() {
+		if step.Topology != nil && len(step.Topology.Objects) > 0 && len(subjects) < maxSubjects {
+			subjects = append(subjects, explain.NewSubject(step.Cluster, step.Topology, secrets))
+		}
+	}
+	return subjects
 }

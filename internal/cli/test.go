@@ -15,6 +15,7 @@ import (
 
 	"github.com/classcheck/classcheck/internal/engine"
 	"github.com/classcheck/classcheck/internal/model"
+	"github.com/classcheck/classcheck/internal/page"
 	"github.com/classcheck/classcheck/internal/report"
 	"github.com/classcheck/classcheck/internal/suite"
 )
@@ -78,9 +79,15 @@ func (a *app) test(ctx context.Context, flags *testFlags, paths []string) error 
 		return err
 	}
 	tests := report.Tests{ListGaps: flags.coverage, MinCoverage: flags.minCoverage}
+	shown := page.Page{Title: "classcheck test"}
 	err = a.withEngine(ctx, flags.engineFlags, func(ctx context.Context, running *engine.Engine) error {
 		tests.Untraced = running.Management != nil
-		return a.runCases(ctx, &suite.Runner{Engine: running, Extensions: extensions, Update: flags.update, FailFast: flags.failFast}, cases, flags.mutate, &tests)
+		runner := &suite.Runner{Engine: running, Extensions: extensions, Update: flags.update, FailFast: flags.failFast}
+		err := a.runCases(ctx, runner, cases, flags.mutate, &tests)
+		if flags.wantsPage() && !tests.Untraced {
+			showCases(ctx, runner, tests.Results, &shown)
+		}
+		return err
 	})
 	if err != nil {
 		return err
@@ -88,7 +95,7 @@ func (a *app) test(ctx context.Context, flags *testFlags, paths []string) error 
 	if tests.StaleSnapshots, err = a.tidySnapshots(all, tests.Results, flags.update); err != nil {
 		return err
 	}
-	if err := a.publish(flags.reportFlags, tests); err != nil {
+	if err := a.publish(flags.reportFlags, tests, shown); err != nil {
 		return err
 	}
 	switch {
@@ -150,6 +157,23 @@ func (a *app) runCases(ctx context.Context, runner *suite.Runner, cases []*suite
 	}
 	report.Notices(a.stderr, model.SortNotices(notices))
 	return err
+}
+
+// showCases takes the cases that failed, and then the first of each suite.
+func showCases(ctx context.Context, runner *suite.Runner, results []suite.Result, shown *page.Page) {
+	failed := slices.DeleteFunc(slices.Clone(results), func(result suite.Result) bool { return result.Status != suite.Failed })
+	seen := map[string]bool{}
+	for _, result := range slices.Concat(failed[:min(len(failed), maxSubjects)], results) {
+		wanted := result.Status == suite.Passed && !seen[result.File] || result.Status == suite.Failed && !seen[result.File+result.Name]
+		if !wanted || len(shown.Subjects) == maxSubjects {
+			continue
+		}
+		seen[result.File+result.Name] = true
+		if subject, ok := runner.Show(ctx, result.Case); ok {
+			seen[result.File] = true
+			shown.Subjects = append(shown.Subjects, subject)
+		}
+	}
 }
 
 // tidySnapshots tells what --update did, and returns the stale snapshots that are left.

@@ -3,37 +3,28 @@ package diff
 import (
 	"fmt"
 
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/classcheck/classcheck/internal/engine"
 	"github.com/classcheck/classcheck/internal/input"
 	"github.com/classcheck/classcheck/internal/model"
+	"github.com/classcheck/classcheck/internal/variables"
 )
 
 // keptDefaults finds the changed defaults that do not reach a Cluster, because it was stored with the old ones.
 func keptDefaults(oldClass *clusterv1.ClusterClass, step engine.Step) (notices []model.Notice) {
-	stored := step.Topology.Cluster()
+	stored, before, after := step.Topology.Cluster(), variables.Root(variables.InStatus(oldClass)), variables.Root(variables.InStatus(step.Class))
 	for _, role := range append(step.Cluster.Workers(), model.RoleControlPlane, model.RoleCluster) {
 		list, _ := input.VariablesPath(stored.Unstructured, role)
 		for _, item := range list.Items(stored.Object) {
 			name := item.Child("name").Text(stored.Object)
 			value, _ := item.Child("value").Lookup(stored.Object)
 			search := defaultSearch{cluster: step.Cluster, role: role, variable: name}
-			search.walk(nil, value, schemaOf(oldClass, name), schemaOf(step.Class, name))
+			search.walk(nil, value, propertyOf(before, name), propertyOf(after, name))
 			notices = append(notices, search.found...)
 		}
 	}
 	return notices
-}
-
-func schemaOf(class *clusterv1.ClusterClass, variable string) *clusterv1.JSONSchemaProps {
-	for _, declared := range class.Status.Variables {
-		if declared.Name == variable {
-			return &declared.Definitions[0].Schema.OpenAPIV3Schema
-		}
-	}
-	return nil
 }
 
 type defaultSearch struct {
@@ -47,7 +38,7 @@ func (s *defaultSearch) walk(path model.Path, value any, before, after *clusterv
 	if before == nil || after == nil {
 		return
 	}
-	if old, current := defaultOf(before), defaultOf(after); old != nil && current != nil && !model.Equal(old, current) &&
+	if old, current := variables.Decode(before.Default), variables.Decode(after.Default); old != nil && current != nil && !model.Equal(old, current) &&
 		!model.Equal(value, current) && s.wasDefaulted(path, value, old) {
 		s.found = append(s.found, model.Notice{Kind: model.Consequence, Problem: model.Problem{
 			Position: s.cluster.Class.LocateDefault(s.variable, path),
@@ -78,13 +69,6 @@ func (s *defaultSearch) wasDefaulted(path model.Path, value, fallback any) bool 
 		}
 	}
 	return true
-}
-
-func defaultOf(schema *clusterv1.JSONSchemaProps) (value any) {
-	if schema.Default != nil {
-		_ = utiljson.Unmarshal(schema.Default.Raw, &value) // The server has decoded it.
-	}
-	return value
 }
 
 func propertyOf(schema *clusterv1.JSONSchemaProps, name string) *clusterv1.JSONSchemaProps {

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/classcheck/classcheck/internal/engine"
+	"github.com/classcheck/classcheck/internal/explain"
 	"github.com/classcheck/classcheck/internal/input"
 	"github.com/classcheck/classcheck/internal/model"
 )
@@ -74,7 +75,7 @@ func (c *Comparison) Run(ctx context.Context) Result {
 	engine.Each(len(c.Pairs), func(i int) {
 		pair := c.Pairs[i]
 		result.Clusters[i] = &Outcome{Namespace: pair.After.GetNamespace(), Name: pair.After.GetName()}
-		found, err := c.compare(ctx, pair, result.Clusters[i])
+		_, found, err := c.compare(ctx, pair, result.Clusters[i])
 		notices[i] = c.record(result.Clusters[i], found, err)
 		c.Done()
 	})
@@ -107,9 +108,24 @@ func (c *Comparison) record(outcome *Outcome, notices []model.Notice, err error)
 	return others
 }
 
-func (c *Comparison) compare(ctx context.Context, pair Pair, outcome *Outcome) ([]model.Notice, error) {
+// Show compares a Cluster again for its topology after the change, since outcomes hold no objects. It is false if there is none.
+func (c *Comparison) Show(ctx context.Context, outcome *Outcome) (subject explain.Subject, ok bool) {
+	pair := c.Pairs[slices.IndexFunc(c.Pairs, func(pair Pair) bool { return pair.After.FullName() == outcome.FullName() })]
+	after, _, err := c.compare(ctx, pair, &Outcome{})
+	if err != nil {
+		return subject, false
+	}
+	subject = explain.NewSubject(pair.After, after, c.After.Secrets)
+	subject.Title += ", after the change"
+	for _, change := range outcome.Changes {
+		subject.Marks[change.Role] = cmp.Or(subject.Marks[change.Role], string(change.Action))
+	}
+	return subject, true
+}
+
+func (c *Comparison) compare(ctx context.Context, pair Pair, outcome *Outcome) (*model.Topology, []model.Notice, error) {
 	if c.runaway.Load() {
-		return nil, errors.New("not compared, because the work on another Cluster did not end")
+		return nil, nil, errors.New("not compared, because the work on another Cluster did not end")
 	}
 	first := pair.Before
 	if first == nil {
@@ -128,9 +144,9 @@ func (c *Comparison) compare(ctx context.Context, pair Pair, outcome *Outcome) (
 		outcome.describe(&model.Topology{}, created.Topology(), c.After.Secrets)
 		fallthrough
 	case pair.Before == nil:
-		return created.Notices(), err
+		return created.Topology(), created.Notices(), err
 	case err != nil:
-		return created.Notices(), c.withoutBase(ctx, pair, lease, err)
+		return nil, created.Notices(), c.withoutBase(ctx, pair, lease, err)
 	}
 
 	step := lease.Update(ctx, pair.Before, created.Topology(), input.Change{Manifest: pair.After})
@@ -139,7 +155,7 @@ func (c *Comparison) compare(ctx context.Context, pair Pair, outcome *Outcome) (
 		outcome.describe(created.Topology(), step.Topology, c.After.Secrets)
 		notices = append(notices, keptDefaults(run.Install.Class, step)...)
 	}
-	return notices, step.Err
+	return step.Topology, notices, step.Err
 }
 
 // withoutBase prefers what is wrong with the new input, if that is refused too.

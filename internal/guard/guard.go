@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/classcheck/classcheck/internal/guard/launch"
-
 	"github.com/classcheck/classcheck/internal/model"
 )
 

@@ -9,7 +9,6 @@ import (
 	"syscall"
 
 	"github.com/classcheck/classcheck/internal/guard/launch"
-
 	"github.com/classcheck/classcheck/internal/model"
 )
 

@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/classcheck/classcheck/internal/extension"
-
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/classcheck/classcheck/internal/crd"
+	"github.com/classcheck/classcheck/internal/extension"
 	"github.com/classcheck/classcheck/internal/manifest"
 	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/topology/install"

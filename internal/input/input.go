@@ -10,12 +10,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/classcheck/classcheck/internal/extension"
-
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"github.com/classcheck/classcheck/internal/extension"
 	"github.com/classcheck/classcheck/internal/manifest"
 	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/suggest"
@@ -57,6 +56,8 @@ type Input struct {
 	Secrets manifest.Redactor
 	// Substituted are the ${VAR}s that went into the files.
 	Substituted map[string]string
+	// Included are the files that kustomizations led to.
+	Included []string
 }
 
 // Load reads and sorts the sources. Its error is a *model.Rejection or a
@@ -85,7 +86,7 @@ func read(sources Sources) (*Input, *pile, error) {
 	for _, object := range sources.Objects {
 		objects = append(objects, manifest.Built(object.DeepCopy(), ""))
 	}
-	input := &Input{Notices: reader.Notices, Secrets: reader.Redactor(objects), Substituted: reader.Used()}
+	input := &Input{Notices: reader.Notices, Secrets: reader.Redactor(objects), Substituted: reader.Used(), Included: reader.Included}
 	if err := reader.Err(); err != nil {
 		return input, nil, err
 	}

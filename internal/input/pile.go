@@ -6,11 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/classcheck/classcheck/internal/extension"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/classcheck/classcheck/internal/extension"
 	"github.com/classcheck/classcheck/internal/manifest"
 	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/suggest"

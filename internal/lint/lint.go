@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/classcheck/classcheck/internal/engine"
+	"github.com/classcheck/classcheck/internal/manifest"
 	"github.com/classcheck/classcheck/internal/model"
 )
 
@@ -103,6 +104,15 @@ func Rejections(err error) []Finding {
 		}
 	}
 	return findings
+}
+
+// Finish readies findings for the user: without those that the files' comments silence, without Secrets' values, and sorted.
+func Finish(findings []Finding, files []*manifest.File, secrets manifest.Redactor) []Finding {
+	findings = Silence(findings, files)
+	for i := range findings {
+		findings[i].Message = secrets.Text(findings[i].Message)
+	}
+	return Sort(findings)
 }
 
 // Sort returns the findings by file and line, each once.

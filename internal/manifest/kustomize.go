@@ -3,6 +3,7 @@ package manifest
 import (
 	"cmp"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -67,6 +68,7 @@ func (r *Reader) build(folder string, purpose purpose) ([]*Object, error) {
 
 // buildOn runs kustomize and then substitutes, in the order of a provider's release and clusterctl.
 func (r *Reader) buildOn(disk *disk, folder string, purpose purpose) ([]*Object, error) {
+	defer func() { r.Included = slices.AppendSeq(r.Included, maps.Keys(disk.read)) }()
 	disk.root, disk.shownRoot = absolute(folder), folder
 	options := krusty.MakeDefaultOptions()
 	options.LoadRestrictions = types.LoadRestrictionsNone

@@ -31,6 +31,8 @@ type Reader struct {
 
 	// Notices tell what was passed over.
 	Notices []model.Notice
+	// Included are the files that kustomizations led to.
+	Included []string
 }
 
 // NewReader returns a reader that takes ${VAR} from env. stdin may be nil.

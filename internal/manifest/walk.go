@@ -24,7 +24,10 @@ func IsHidden(path string) bool {
 	return strings.HasPrefix(name, ".") || name == "vendor" || name == SnapshotFolder
 }
 
-var manifestExtensions = []string{".yaml", ".yml", ".json"}
+// IsManifest reports whether a search of a folder reads a file of that name.
+func IsManifest(path string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path)))
+}
 
 var (
 	mentionsObject = regexp.MustCompile(`(?m)(^|[{,])\s*["']?(apiVersion|kind)["']?\s*:`)
@@ -47,7 +50,7 @@ func (r *Reader) walk(root string, purpose purpose) ([]*Object, error) {
 			folders = append(folders, path)
 		case entry.Type()&fs.ModeSymlink != 0 && isFolder(path):
 			r.Notices = append(r.Notices, model.Notef(model.Position{File: path}, "not read: it is a link to a folder"))
-		case !entry.IsDir() && !hidden && slices.Contains(manifestExtensions, strings.ToLower(filepath.Ext(path))):
+		case !entry.IsDir() && !hidden && IsManifest(path):
 			files = append(files, path)
 		}
 		return nil

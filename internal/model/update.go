@@ -27,6 +27,14 @@ type Rollout struct {
 	Reasons []string
 }
 
+// Verb says how certain it is.
+func (r Rollout) Verb() string {
+	if r.Certain {
+		return "rolls out"
+	}
+	return "may roll out"
+}
+
 // Roles lists the roles that roll out, or may.
 func (u *Update) Roles() []string {
 	roles := make([]string, len(u.Rollouts))

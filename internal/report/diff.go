@@ -11,7 +11,7 @@ import (
 )
 
 // DiffFormats are those of diff; the first is the default.
-var DiffFormats = []string{"text", "json", "markdown"}
+var DiffFormats = []string{"text", "json", "markdown", HTML}
 
 // Diff is the result of diff.
 type Diff struct{ diff.Result }
@@ -126,12 +126,8 @@ func remarks(outcome *diff.Outcome) (lines []string) {
 	for _, problem := range outcome.Refusals {
 		lines = append(lines, "refused: "+problem.String())
 	}
-	var stages []string
-	for _, stage := range outcome.Stages {
-		stages = append(stages, strings.Join(stage.Roles, " and ")+" to "+stage.Version)
-	}
-	if len(stages) > 0 {
-		lines = append(lines, "upgrades "+strings.Join(stages, ", then "))
+	if order := upgradeText(outcome); order != "" {
+		lines = append(lines, order)
 	}
 	for _, notice := range outcome.Notices {
 		lines = append(lines, "warning: "+notice.String())
@@ -139,11 +135,17 @@ func remarks(outcome *diff.Outcome) (lines []string) {
 	return lines
 }
 
-func rolloutVerb(rollout model.Rollout) string {
-	if rollout.Certain {
-		return "rolls out"
+func rolloutText(group diff.Group, i int) string {
+	rollout := group[0].Rollouts[i]
+	return fmt.Sprintf("%s %s, %s: %s", rollout.Role, rollout.Verb(), machinesOf(group, i), strings.Join(rollout.Reasons, "; "))
+}
+
+// upgradeText is empty for any other change.
+func upgradeText(outcome *diff.Outcome) string {
+	if len(outcome.Stages) == 0 {
+		return ""
 	}
-	return "may roll out"
+	return "upgrades " + strings.Join(each(outcome.Stages, func(stage diff.Stage) string { return strings.Join(stage.Roles, " and ") + " to " + stage.Version }), ", then ")
 }
 
 func (d Diff) text(w io.Writer, _ bool) error {
@@ -158,8 +160,8 @@ func (d Diff) text(w io.Writer, _ bool) error {
 		if o.add(0, "%s", heading(group)); len(group) > 1 {
 			o.add(1, "%s", members(group))
 		}
-		for i, rollout := range group[0].Rollouts {
-			o.add(1, "%s %s, %s: %s", rollout.Role, rolloutVerb(rollout), machinesOf(group, i), strings.Join(rollout.Reasons, "; "))
+		for i := range group[0].Rollouts {
+			o.add(1, "%s", rolloutText(group, i))
 		}
 		for _, remark := range remarks(group[0]) {
 			o.add(1, "%s", remark)

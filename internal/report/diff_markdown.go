@@ -36,7 +36,7 @@ func groupMarkdown(group diff.Group) (head, details string) {
 	}
 	var rows []string
 	for i, rollout := range group[0].Rollouts {
-		rows = append(rows, fmt.Sprintf("| %s | %s | %s | %s |\n", cell(string(rollout.Role)), rolloutVerb(rollout), machinesOf(group, i), cell(strings.Join(rollout.Reasons, "; "))))
+		rows = append(rows, fmt.Sprintf("| %s | %s | %s | %s |\n", cell(string(rollout.Role)), rollout.Verb(), machinesOf(group, i), cell(strings.Join(rollout.Reasons, "; "))))
 	}
 	if len(rows) > 0 {
 		head += "| Role | Outcome | Machines | Why |\n|---|---|---|---|\n" + strings.Join(rows, "") + "\n"

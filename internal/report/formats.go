@@ -5,10 +5,11 @@ import (
 
 	"github.com/classcheck/classcheck/internal/lint"
 	"github.com/classcheck/classcheck/internal/model"
+	"github.com/classcheck/classcheck/internal/page"
 )
 
 // Formats are those of lint and test; the first is the default.
-var Formats = []string{"text", "json", "junit", "sarif", "github", "markdown"}
+var Formats = []string{"text", "json", "junit", "sarif", "github", "markdown", HTML}
 
 // A Report is Findings, Tests or a Diff.
 type Report interface {
@@ -17,6 +18,7 @@ type Report interface {
 	text(w io.Writer, colour bool) error
 	json(w io.Writer) error
 	markdown(w io.Writer) error
+	sections() []page.Section
 }
 
 // A checked report also has the formats for CI systems.
@@ -41,7 +43,7 @@ type remark struct {
 	text     string
 }
 
-// Write writes a report in one of its formats. Only text has colour.
+// Write writes a report in one of its formats but HTML. Only text has colour.
 func Write(w io.Writer, format string, report Report, colour bool) error {
 	switch list, isChecked := report.(checked); {
 	case format == "json":

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/classcheck/classcheck/internal/engine"
+	"github.com/classcheck/classcheck/internal/explain"
 	"github.com/classcheck/classcheck/internal/input"
 	"github.com/classcheck/classcheck/internal/model"
 )
@@ -30,6 +31,21 @@ type execution struct {
 }
 
 func (r *Runner) run(ctx context.Context, c *Case, dropped *operationKey) Result {
+	return r.execute(ctx, c, dropped).result
+}
+
+// Show runs a case again for the last topology that it reaches, since results hold no objects. It is false if there is none.
+func (r *Runner) Show(ctx context.Context, c *Case) (explain.Subject, bool) {
+	e := r.execute(ctx, c, nil)
+	if e.topology == nil || len(e.topology.Objects) == 0 {
+		return explain.Subject{}, false
+	}
+	subject := explain.NewSubject(e.cluster, e.topology, e.input.Secrets)
+	subject.Title += ", as of the test " + model.JSON(c.Name)
+	return subject, true
+}
+
+func (r *Runner) execute(ctx context.Context, c *Case, dropped *operationKey) *execution {
 	e := &execution{Runner: r, result: Result{Case: c, Status: Passed, observed: newObservation(nil)}, dropped: dropped, input: &input.Input{}}
 	defer e.close()
 	ctx = engine.Named(ctx, fmt.Sprintf("test %q", c.Name))
@@ -43,7 +59,7 @@ func (r *Runner) run(ctx context.Context, c *Case, dropped *operationKey) Result
 	if len(e.result.Failures) > 0 && e.result.Status == Passed {
 		e.result.Status = Failed
 	}
-	return e.result
+	return e
 }
 
 func (e *execution) close() {

@@ -25,12 +25,15 @@ func (r *Runner) Scaffold(ctx context.Context, path string, file File) ([]byte, 
 		if run.close(); err != nil {
 			return nil, err
 		}
-		test.Expect = expectationsFor(run.topology, run.input.Secrets)
+		test.Expect = expectationsFor(run.topology, run.input.Secrets, nil)
 	}
+	return inYAML(file)
+}
 
+func inYAML(value any) ([]byte, error) {
 	// JSON is YAML, and going through nodes keeps the order of the keys.
 	var document yaml.Node
-	if err := yaml.Unmarshal([]byte(model.JSON(file)), &document); err != nil {
+	if err := yaml.Unmarshal([]byte(model.JSON(value)), &document); err != nil {
 		return nil, fmt.Errorf("writing the suite: %w", err)
 	}
 	inBlockStyle(&document)
@@ -42,7 +45,9 @@ func (r *Runner) Scaffold(ctx context.Context, path string, file File) ([]byte, 
 	return text.Bytes(), err
 }
 
-func expectationsFor(topology *model.Topology, secrets manifest.Redactor) []Expectation {
+// expectationsFor expects the values that some operations wrote. Without a filter it takes them all, and
+// expects the kind of an object that no patch touches.
+func expectationsFor(topology *model.Topology, secrets manifest.Redactor, only func(*model.ObjectTrace, *model.Operation) bool) []Expectation {
 	var expectations []Expectation
 	for _, object := range topology.Printable() {
 		add := func(path model.Path) {
@@ -52,12 +57,13 @@ func expectationsFor(topology *model.Topology, secrets manifest.Redactor) []Expe
 			}
 		}
 		before := len(expectations)
-		for _, field := range topology.Trace().Of(object.Role).Fields {
-			if field.Operation != nil {
+		trace := topology.Trace().Of(object.Role)
+		for _, field := range trace.Fields {
+			if field.Operation != nil && (only == nil || only(trace, field.Operation)) {
 				add(field.Path)
 			}
 		}
-		if len(expectations) == before && object.Role != model.RoleCluster {
+		if only == nil && len(expectations) == before && object.Role != model.RoleCluster {
 			add(model.Keys("kind"))
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"k8s.io/client-go/util/retry"
-
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util/annotations"
 	"sigs.k8s.io/controller-runtime/pkg/client"

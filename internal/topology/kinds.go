@@ -4,13 +4,12 @@ import (
 	"context"
 	"slices"
 
-	"github.com/classcheck/classcheck/internal/model"
-
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/classcheck/classcheck/internal/crd"
 	"github.com/classcheck/classcheck/internal/input"
+	"github.com/classcheck/classcheck/internal/model"
 )
 
 // mapKinds saves asking the server what it serves.

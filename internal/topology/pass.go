@@ -5,13 +5,12 @@ import (
 	"errors"
 	"regexp"
 
-	"github.com/classcheck/classcheck/internal/model"
-
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/topology/trace"
 )
 

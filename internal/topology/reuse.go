@@ -5,19 +5,17 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/classcheck/classcheck/internal/topology/install"
-
-	"k8s.io/apiserver/pkg/cel/environment"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apiserver/pkg/cel/environment"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/classcheck/classcheck/internal/input"
 	"github.com/classcheck/classcheck/internal/manifest"
 	"github.com/classcheck/classcheck/internal/model"
+	"github.com/classcheck/classcheck/internal/topology/install"
 )
 
 // An installation is a class that was accepted on an empty server. The next case of that class starts from it.

@@ -4,10 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"k8s.io/client-go/util/retry"
-
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/util/csaupgrade"
+	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/classcheck/classcheck/internal/crd"

@@ -31,6 +31,14 @@ func Root(declared []clusterv1.ClusterClassVariable) *Schema {
 	return root
 }
 
+// InStatus returns the variables of a class that was reconciled, its extensions' included.
+func InStatus(class *clusterv1.ClusterClass) (all []clusterv1.ClusterClassVariable) {
+	for _, variable := range class.Status.Variables {
+		all = append(all, clusterv1.ClusterClassVariable{Name: variable.Name, Required: variable.Definitions[0].Required, Schema: variable.Definitions[0].Schema})
+	}
+	return all
+}
+
 // A Walk is what the schemas say about the steps of a name.
 type Walk struct {
 	// Schema is that of the whole name; nil if the name is undefined, or leads where anything may be.

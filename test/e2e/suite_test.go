@@ -8,13 +8,12 @@ import (
 	"os"
 	"testing"
 
-	"github.com/classcheck/classcheck/test/framework"
-
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
 	"github.com/classcheck/classcheck"
 	"github.com/classcheck/classcheck/test/builder"
+	"github.com/classcheck/classcheck/test/framework"
 )
 
 const kindConfig = "../../config/kind/e2e.yaml"

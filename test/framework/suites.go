@@ -3,11 +3,10 @@ package framework
 import (
 	"strings"
 
-	"github.com/classcheck/classcheck/internal/handle"
-
 	"github.com/onsi/ginkgo/v2"
 
 	"github.com/classcheck/classcheck"
+	"github.com/classcheck/classcheck/internal/handle"
 	"github.com/classcheck/classcheck/internal/report"
 	"github.com/classcheck/classcheck/internal/suite"
 )

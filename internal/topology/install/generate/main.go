@@ -11,14 +11,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/classcheck/classcheck/internal/topology/install"
-	"github.com/classcheck/classcheck/internal/topology/install/stock"
-
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/classcheck/classcheck/internal/crd"
+	"github.com/classcheck/classcheck/internal/topology/install"
+	"github.com/classcheck/classcheck/internal/topology/install/stock"
 )
 
 // Clusters come before classes, since a class that is in use cannot be deleted.

@@ -1,0 +1,111 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/classcheck/classcheck/internal/diff"
+	"github.com/classcheck/classcheck/internal/lint"
+	"github.com/classcheck/classcheck/internal/model"
+	"github.com/classcheck/classcheck/internal/page"
+	"github.com/classcheck/classcheck/internal/suite"
+)
+
+// HTML is the format that also shows topologies.
+const HTML = "html"
+
+// Page returns base, which has the topologies and the files, with a report's results.
+func Page(results Report, base page.Page) page.Page {
+	base.Summary = results.Summary()
+	base.Sections = slices.DeleteFunc(results.sections(), func(section page.Section) bool { return len(section.Entries) == 0 })
+	return base
+}
+
+// WritePage leaves no room in the page for a workflow command, since it may be printed in a CI job.
+func WritePage(w io.Writer, shown page.Page) error {
+	var text strings.Builder
+	if err := shown.Write(&text); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, strings.ReplaceAll(strings.ReplaceAll(text.String(), legacyCommand, "##&#91;"), "\n::", "\n&#58;:"))
+	return err
+}
+
+func (r remark) onPage() page.Remark {
+	return page.Remark{Position: r.Position, Level: string(r.severity), Text: r.text}
+}
+
+// manyFindings would push the topology off the first screen.
+const manyFindings = 6
+
+func (findings Findings) sections() []page.Section {
+	section := page.Section{Heading: Count(len(findings), "finding"), Folded: len(findings) > manyFindings}
+	for _, finding := range findings {
+		section.Folded = section.Folded && finding.Rule != lint.Rejected
+		section.Entries = append(section.Entries, page.Entry{Remarks: []page.Remark{remark{finding.Position, finding.Severity, finding.Text() + " [" + finding.Rule + "]"}.onPage()}})
+	}
+	return []page.Section{section}
+}
+
+func (t Tests) sections() []page.Section {
+	failed, others := page.Section{Heading: "Failures"}, page.Section{Heading: "Tests that passed or were skipped", Folded: true}
+	for i, e := range t.checklist().entries[:len(t.Results)] {
+		if result := t.Results[i]; len(e.remarks) > 0 {
+			failed.Entries = append(failed.Entries, page.Entry{Title: e.name, Remarks: each(e.remarks, remark.onPage)})
+		} else {
+			others.Entries = append(others.Entries, page.Entry{Remarks: []page.Remark{{Position: result.Position, Level: string(result.Status), Text: e.name}}})
+		}
+	}
+	asked := t.ListGaps || t.LacksCoverage()
+	t.ListGaps = true
+	sections := []page.Section{failed}
+	for _, e := range t.beyondCases() {
+		heading := map[string]string{"coverage": fmt.Sprintf("Not covered (the coverage is %d%%)", t.Coverage.Percent()), "mutation": "Mutants that survived"}[e.rule]
+		if len(e.remarks) > 0 {
+			sections = append(sections, page.Section{
+				Heading: cmp.Or(heading, "A stale snapshot"), Folded: e.rule == "coverage" && !asked, Entries: []page.Entry{{Remarks: each(e.remarks, remark.onPage)}},
+			})
+		}
+	}
+	if t.Count(suite.Skipped) == 0 {
+		others.Heading = "Tests that passed"
+	}
+	return append(sections, others)
+}
+
+func (d Diff) sections() []page.Section {
+	sections := []page.Section{{Heading: "The classes"}}
+	if remarks := remarksOnPage(&d.Classes); len(remarks) > 0 {
+		sections[0].Entries = []page.Entry{{Remarks: remarks}}
+	}
+	for _, group := range d.Groups() {
+		entry := page.Entry{Title: members(group)}
+		for i := range group[0].Rollouts {
+			entry.Remarks = append(entry.Remarks, page.Remark{Level: string(lint.Warning), Text: rolloutText(group, i)})
+		}
+		var o outline
+		o.changes(group[0].Changes, 0, 0)
+		entry.Remarks, entry.Lines = append(entry.Remarks, remarksOnPage(group[0])...), slices.Collect(strings.Lines(o.String()))
+		sections = append(sections, page.Section{Heading: heading(group), Entries: []page.Entry{entry}})
+	}
+	return sections
+}
+
+func remarksOnPage(outcome *diff.Outcome) (remarks []page.Remark) {
+	add := func(level lint.Severity, problem model.Problem) {
+		remarks = append(remarks, remark{problem.Position, level, problem.Text()}.onPage())
+	}
+	for _, problem := range slices.Concat(outcome.Obstacles, outcome.Refusals) {
+		add(lint.Error, problem)
+	}
+	if order := upgradeText(outcome); order != "" {
+		add(lint.Info, model.Problem{Message: order})
+	}
+	for _, notice := range outcome.Notices {
+		add(lint.Warning, notice.Problem)
+	}
+	return remarks
+}

@@ -1,0 +1,157 @@
+package web
+
+import (
+	"context"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/classcheck/classcheck/internal/explain"
+	"github.com/classcheck/classcheck/internal/input"
+	"github.com/classcheck/classcheck/internal/lint"
+	"github.com/classcheck/classcheck/internal/model"
+	"github.com/classcheck/classcheck/internal/page"
+	"github.com/classcheck/classcheck/internal/report"
+	"github.com/classcheck/classcheck/internal/suite"
+)
+
+// page has the form, and its script asks for the rest.
+func (s *Server) page(w http.ResponseWriter, r *http.Request) {
+	files := s.Files.current()
+	shown := page.Page{Title: "classcheck", Form: &page.Form{Revision: files.revision, Cluster: r.URL.Query().Get("cluster")}}
+	if files.err == nil {
+		cluster, err := files.cluster(shown.Form.Cluster)
+		if err != nil { // It has left the files.
+			cluster = files.clusters[0]
+		}
+		s.discover(context.WithoutCancel(r.Context()), files, cluster)
+		root := files.schema(cluster.Class)
+		shown.Form.Cluster, shown.Form.Groups = cluster.FullName(), groupsOf(fieldsOf(cluster.Class, root), root, cluster, files.Secrets)
+		if cluster.Class != nil {
+			shown.Title = cluster.Class.Title()
+		}
+		for i := 0; i < len(files.clusters) && len(files.clusters) > 1; i++ {
+			shown.Form.Clusters = append(shown.Form.Clusters, files.clusters[i].FullName())
+		}
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	_ = shown.Write(w) // It has no subjects that could fail, so the client has left.
+}
+
+// discover learns an extension's variables from a first render, if there is room for one.
+func (s *Server) discover(ctx context.Context, files *snapshot, cluster *input.Cluster) {
+	if _, known := files.discovered.Load(cluster.Class); known || cluster.Class == nil || !cluster.Class.DiscoversVariables() {
+		return
+	}
+	select {
+	case s.slots <- struct{}{}:
+		defer func() { <-s.slots }()
+		s.render(ctx, files, cluster)
+	default:
+	}
+}
+
+type (
+	// A viewRequest has the text of each field that the user has changed, by its key.
+	viewRequest struct {
+		Cluster string            `json:"cluster"`
+		Fields  map[string]string `json:"fields"`
+	}
+	viewResponse struct {
+		Summary string              `json:"summary"`
+		HTML    string              `json:"html"`
+		Faults  map[string][]string `json:"faults"`
+		Copies  map[string]string   `json:"copies"`
+	}
+)
+
+func (s *Server) view(ctx context.Context, request viewRequest) (int, any) {
+	files := s.Files.current()
+	if files.err != nil {
+		return respond(viewResponse{Summary: "The files cannot be read."}, problemsPage(files.err))
+	}
+	cluster, err := files.cluster(request.Cluster)
+	if err != nil {
+		return http.StatusBadRequest, failure{err.Error()}
+	}
+	fields := fieldsOf(cluster.Class, files.schema(cluster.Class))
+	changed, faults := changedVariables(fields, request.Fields, cluster)
+	if len(faults) > 0 {
+		return http.StatusOK, viewResponse{Summary: "A field cannot be read.", Faults: faults}
+	}
+	for _, name := range slices.Sorted(maps.Keys(changed)) {
+		if cluster, err = cluster.Edited(input.Variable{Name: name, Value: changed[name], Unset: changed[name] == nil}.By("the form")); err != nil {
+			return http.StatusBadRequest, failure{files.Redact(err).Error()}
+		}
+	}
+
+	r := s.render(ctx, files, cluster)
+	if r.err != nil && !r.rejected() {
+		return respond(viewResponse{Summary: "The class could not be judged."}, problemsPage(r.err))
+	}
+	shown := report.Page(report.Findings(r.findings), page.Page{Files: input.Files(nil, []*input.Cluster{cluster}), Secrets: files.Secrets})
+	response := viewResponse{Summary: "Refused: " + shown.Summary, Faults: r.faults(fields)}
+	if r.err == nil {
+		response.Summary = "Accepted: " + shown.Summary
+		shown.Subjects = []explain.Subject{explain.NewSubject(cluster, r.topology, files.Secrets)}
+	}
+	if response.Copies, err = r.copies(files, changed); err != nil {
+		return http.StatusInternalServerError, failure{err.Error()}
+	}
+	return respond(response, shown)
+}
+
+func problemsPage(err error) page.Page {
+	var findings report.Findings
+	for _, problem := range model.ProblemsIn(err) {
+		findings = append(findings, lint.Finding{Problem: problem, Rule: lint.Rejected, Severity: lint.Error})
+	}
+	return report.Page(findings, page.Page{})
+}
+
+func respond(response viewResponse, shown page.Page) (int, any) {
+	var html strings.Builder
+	if err := shown.WriteResult(&html); err != nil {
+		return http.StatusInternalServerError, failure{err.Error()}
+	}
+	response.HTML = html.String()
+	return http.StatusOK, response
+}
+
+// faults puts each refusal beside the field that holds the value or, for a whole object, beside its first.
+func (r rendering) faults(fields []field) map[string][]string {
+	faults := map[string][]string{}
+	for _, finding := range r.findings {
+		for _, path := range r.blamed(finding) {
+			i := slices.IndexFunc(fields, func(f field) bool { return within(path, f.path.String()) || within(f.path.String(), path) })
+			if i < 0 {
+				continue
+			}
+			message := finding.Message
+			if finding.Patch != "" {
+				message = model.Problem{Patch: finding.Patch, Field: finding.Field, Message: message}.Text()
+			}
+			if key := fields[i].path.String(); !slices.Contains(faults[key], message) {
+				faults[key] = append(faults[key], message)
+			}
+		}
+	}
+	return faults
+}
+
+// copies are made from the Cluster's source, which has no defaults.
+func (r rendering) copies(files *snapshot, changed map[string]any) (map[string]string, error) {
+	cluster, err := yaml.Marshal(files.Secrets.Value(r.cluster.Object.Object))
+	if err != nil {
+		return nil, err
+	}
+	chosen := ""
+	if len(files.Clusters) > 1 {
+		chosen = r.cluster.FullName()
+	}
+	test, err := suite.Record(chosen, changed, r.topology, r.err, files.Secrets)
+	return map[string]string{"cluster": string(cluster), "test": string(test)}, err
+}

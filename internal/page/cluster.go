@@ -66,6 +66,9 @@ func newCluster(subject explain.Subject, chosen model.Role, sources *sources) (c
 		}
 	}
 	first := slices.IndexFunc(shown.Objects, func(o *object) bool { return chosen.Selects(o.Role) || chosen == "" && o.Patched > 0 })
+	if marked := slices.IndexFunc(shown.Objects, func(o *object) bool { return o.Mark != "" && o.Patched > 0 }); chosen == "" && marked >= 0 {
+		first = marked
+	}
 	shown.Objects[max(first, 0)].Chosen = true
 	shown.Grid = newGrid(shown.Owners, linker{subject, sources})
 	return shown, nil

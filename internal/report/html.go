@@ -41,13 +41,18 @@ func (r remark) onPage() page.Remark {
 // manyFindings would push the topology off the first screen.
 const manyFindings = 6
 
+// sections put refusals first, where no number of warnings can hide them.
 func (findings Findings) sections() []page.Section {
-	section := page.Section{Heading: Count(len(findings), "finding"), Folded: len(findings) > manyFindings}
+	var refusals, others page.Section
 	for _, finding := range findings {
-		section.Folded = section.Folded && finding.Rule != lint.Rejected
+		section := &others
+		if finding.Rule == lint.Rejected {
+			section = &refusals
+		}
 		section.Entries = append(section.Entries, page.Entry{Remarks: []page.Remark{remark{finding.Position, finding.Severity, finding.Text() + " [" + finding.Rule + "]"}.onPage()}})
 	}
-	return []page.Section{section}
+	refusals.Heading, others.Heading, others.Folded = "Refused", Count(len(others.Entries), "finding"), len(others.Entries) > manyFindings
+	return []page.Section{refusals, others}
 }
 
 func (t Tests) sections() []page.Section {

@@ -56,6 +56,12 @@ func (r Redactor) And(other Redactor) Redactor {
 	return newRedactor(slices.Concat(r.secrets, other.secrets))
 }
 
+// ByLine also hides each line of a value that has several, for text that is shown a line at a time.
+func (r Redactor) ByLine() Redactor {
+	lines := strings.Split(strings.Join(r.secrets, "\n"), "\n")
+	return r.And(Redactor{secrets: slices.DeleteFunc(lines, func(line string) bool { return len(strings.TrimSpace(line)) < wordLength })})
+}
+
 func secretValues(object *Object) []string {
 	if object.GetAPIVersion() != "v1" || object.GetKind() != "Secret" {
 		return nil
@@ -108,11 +114,17 @@ func spellingsOf(secret string) []string {
 	unquoted := func(quoted string) string { return quoted[1 : len(quoted)-1] }
 	inJSON := unquoted(model.JSON(secret))
 	inEscapedJSON := strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`).Replace(inJSON)
-	return []string{
+	spellings := []string{
 		secret, inJSON, inEscapedJSON, unquoted(strconv.Quote(secret)),
 		unquoted(strconv.Quote(inJSON)), unquoted(strconv.Quote(inEscapedJSON)),
 		base64.StdEncoding.EncodeToString([]byte(secret)),
 	}
+	// Inside a longer text that was encoded, it may start at any of a group's three bytes.
+	for start := range 3 {
+		groups := secret[start:]
+		spellings = append(spellings, base64.StdEncoding.EncodeToString([]byte(groups[:len(groups)/3*3])))
+	}
+	return spellings
 }
 
 var wordCharacter = regexp.MustCompile(`\w`)

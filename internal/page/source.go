@@ -2,6 +2,7 @@ package page
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +15,9 @@ const (
 	maxExcerptLines = 60
 	maxLineLength   = 400
 )
+
+// In JSON, a Secret may share a line with other objects, and spell its values with any escapes.
+var secretKind, secretData = regexp.MustCompile(`kind\W+Secret\b`), regexp.MustCompile(`\b(data|stringData)\b`)
 
 // sources has the excerpts that the page links to. It never holds a whole file, which may have Secrets in it.
 type sources struct {
@@ -45,6 +49,7 @@ func newSources(p Page) *sources {
 	for _, subject := range p.Subjects {
 		files, s.secrets = append(files, input.Files(nil, []*input.Cluster{subject.Cluster})...), s.secrets.And(subject.Secrets)
 	}
+	s.secrets = s.secrets.ByLine()
 	for _, file := range files {
 		s.files[file.Name] = strings.Split(file.Text, "\n")
 	}
@@ -68,6 +73,9 @@ func (s *sources) named(text string, at model.Position) link {
 func (s *sources) cut(lines []string, start int) (cut []sourceLine) {
 	add := func(i int) {
 		text := []rune(s.secrets.Text(lines[i]))
+		if secretKind.MatchString(lines[i]) && secretData.MatchString(lines[i]) {
+			text = []rune(manifest.Redacted + " This line has a Secret.")
+		}
 		if len(text) > maxLineLength {
 			text = append(text[:maxLineLength], '…')
 		}

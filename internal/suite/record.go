@@ -12,8 +12,9 @@ import (
 )
 
 // Record returns an item for a suite's tests that sets some variables and expects what came of that: the
-// rejection, if there was one, and otherwise the values that the variables feed, or all patched values if they feed none.
-func Record(cluster string, variables map[string]any, topology *model.Topology, rejection error, secrets manifest.Redactor) ([]byte, error) {
+// rejection, if there was one, and otherwise the values that the variables feed and the absence of those that
+// patches wrote only before, which may be nil. If there are neither, it expects all patched values.
+func Record(cluster string, variables map[string]any, before, topology *model.Topology, rejection error, secrets manifest.Redactor) ([]byte, error) {
 	test := Test{Cluster: cluster, Settings: Settings{Variables: map[string]Value{}}}
 	var settings []string
 	for _, name := range slices.Sorted(maps.Keys(variables)) {
@@ -38,8 +39,34 @@ func Record(cluster string, variables map[string]any, topology *model.Topology, 
 			return set
 		})
 	})
+	if before != nil {
+		test.Expect = append(test.Expect, vanished(before, topology, secrets)...)
+	}
 	if len(test.Expect) == 0 {
 		test.Expect = expectationsFor(topology, secrets, nil)
 	}
 	return inYAML([]Test{test})
+}
+
+// vanished expects what stands now where a patch that no longer runs had written.
+func vanished(before, after *model.Topology, secrets manifest.Redactor) (expectations []Expectation) {
+	for _, object := range after.Printable() {
+		old, written := before.Trace().Of(object.Role), after.Trace().Of(object.Role).Operations()
+		if old == nil {
+			continue
+		}
+		for _, field := range old.Fields {
+			if field.Operation == nil || slices.ContainsFunc(written, func(operation *model.Operation) bool { return operation.Position == field.Operation.Position }) {
+				continue
+			}
+			expectation := Expectation{Object: string(object.Role), Path: field.Path.String()}
+			if value, found := field.Path.Lookup(object.Object); !found {
+				expectation.Absent = true
+			} else if expectation.Equals = Value(model.JSON(value)); !model.Equal(secrets.Value(value), value) {
+				continue
+			}
+			expectations = append(expectations, expectation)
+		}
+	}
+	return expectations
 }

@@ -34,6 +34,8 @@ type snapshot struct {
 	revision string
 	// discovered has a *variables.Schema for each class that an extension gives further variables.
 	discovered sync.Map
+	// baselines has a *model.Topology for each Cluster that the user has changed.
+	baselines sync.Map
 }
 
 func (f *Files) current() *snapshot {

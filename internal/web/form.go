@@ -28,6 +28,8 @@ type field struct {
 	required bool
 	// fallback is the default, from its own schema or from one above.
 	fallback any
+	// fallbackOf, if set, is the object whose default that is. It is lost once any of the object's fields is set.
+	fallbackOf model.Path
 }
 
 // fieldsOf are in the class's order of variables, and then by name.
@@ -43,7 +45,7 @@ func fieldsOf(class *input.Class, root *variables.Schema) (fields []field) {
 	}
 	for _, name := range names {
 		if schema, known := root.Properties[name]; known {
-			fields = append(fields, field{model.Keys(name), &schema, slices.Contains(root.Required, name), variables.Decode(schema.Default)}.leaves()...)
+			fields = append(fields, field{model.Keys(name), &schema, slices.Contains(root.Required, name), variables.Decode(schema.Default), nil}.leaves()...)
 		}
 	}
 	return fields
@@ -56,10 +58,11 @@ func (f field) leaves() (leaves []field) {
 	for _, name := range slices.Sorted(maps.Keys(f.schema.Properties)) {
 		property := f.schema.Properties[name]
 		fallback, fromAbove := model.Keys(name).Lookup(f.fallback)
-		if !fromAbove {
-			fallback = variables.Decode(property.Default)
+		of := f.path
+		if own := variables.Decode(property.Default); !fromAbove || model.Equal(own, fallback) {
+			fallback, of = own, nil
 		}
-		leaves = append(leaves, field{f.path.Child(name), &property, f.required && slices.Contains(f.schema.Required, name), fallback}.leaves()...)
+		leaves = append(leaves, field{f.path.Child(name), &property, f.required && slices.Contains(f.schema.Required, name), fallback, of}.leaves()...)
 	}
 	return leaves
 }
@@ -98,6 +101,9 @@ func (f field) onPage(cluster *input.Cluster, secrets manifest.Redactor) page.Fi
 		shown.Placeholder = "such as " + model.Brief(secrets.Value(example))
 	} else if shown.Multiline {
 		shown.Placeholder = "an " + f.schema.Type + ", in YAML"
+	}
+	if f.fallbackOf != nil {
+		shown.Description = strings.TrimSpace(shown.Description + " The default holds only while all of " + f.fallbackOf.String() + " is unset.")
 	}
 	if value, set := f.path.Lookup(cluster.Variables()); set && model.Equal(secrets.Value(value), value) {
 		shown.Value = f.spell(value)

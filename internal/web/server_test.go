@@ -2,6 +2,7 @@ package web
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -68,9 +69,8 @@ func (s site) ask(path, body string, headers ...string) (status int, answer stri
 	request.Host = request.Header.Get("Host")
 	response, err := http.DefaultClient.Do(request)
 	utilruntime.Must(err)
-	defer response.Body.Close()
 	data, err := io.ReadAll(response.Body)
-	utilruntime.Must(err)
+	utilruntime.Must(errors.Join(err, response.Body.Close()))
 	return response.StatusCode, string(data)
 }
 
@@ -185,4 +185,36 @@ func TestSecretsStayOnTheServer(t *testing.T) {
 		s.Expect(status).To(Equal(http.StatusOK))
 		s.Expect(answer).To(And(ContainSubstring("[redacted]"), Not(ContainSubstring(secret))), "%v", request)
 	}
+}
+
+func TestSecretsAreHiddenInEverySpelling(t *testing.T) {
+	s := newSite(t)
+	s.edit("class.yaml", "valueFrom: {variable: image}", `valueFrom: {template: '{{ printf "u:%s@host" .image | b64enc }}'}
+      - op: add
+        path: /spec/template/spec/words
+        value:
+        - |
+          first-line-of-key
+          second-line-of-key`)
+	s.Expect(os.WriteFile(filepath.Join(s.folder, "cluster.yaml"), []byte(`{"apiVersion": "v1", "kind": "List", "items": [`+
+		`{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s"}, "stringData": {"a": "hunter2hunter2", "b": "\u0065scaped-value", "c": "first-line-of-key\nsecond-line-of-key\n"}},`+
+		`{"apiVersion": "cluster.x-k8s.io/v1beta2", "kind": "Cluster", "metadata": {"name": "one"}, "spec": {"topology": {"classRef": {"name": "demo"}, "version": "v1.34.1",`+
+		`"workers": {"machineDeployments": [{"name": "md-0", "class": "general"}]}, "variables": [{"name": "image", "value": "hunter2hunter2"}]}}}]}`), 0o600)).To(Succeed())
+	_, answer := s.ask("/view", `{}`)
+	s.Expect(answer).To(And(ContainSubstring("Accepted"), ContainSubstring("This line has a Secret")))
+	s.Expect(answer).NotTo(MatchRegexp("line-of-key|scaped-value|hunter2|dW50ZXIyaHVudGVy"))
+}
+
+func TestACopiedTestExpectsWhatASkippedPatchNoLongerWrites(t *testing.T) {
+	s := newSite(t)
+	s.edit("class.yaml", "  - name: machines\n", "  - name: machines\n    enabledIf: '{{ ne .image \"none\" }}'\n")
+	var view viewResponse
+	_, answer := s.ask("/view", `{"fields": {"image": "none"}}`)
+	s.Expect(json.Unmarshal([]byte(answer), &view)).To(Succeed())
+	s.Expect(view.Copies["test"]).To(MatchYAML(`
+- name: image="none"
+  variables: {image: none}
+  expect:
+  - {object: ` + machine + `, path: spec.template.spec.number, absent: true}
+  - {object: ` + machine + `, path: spec.template.spec.text, equals: placeholder}`))
 }

@@ -82,6 +82,7 @@ func (s *Server) view(ctx context.Context, request viewRequest) (int, any) {
 	if len(faults) > 0 {
 		return http.StatusOK, viewResponse{Summary: "A field cannot be read.", Faults: faults}
 	}
+	unchanged := cluster
 	for _, name := range slices.Sorted(maps.Keys(changed)) {
 		if cluster, err = cluster.Edited(input.Variable{Name: name, Value: changed[name], Unset: changed[name] == nil}.By("the form")); err != nil {
 			return http.StatusBadRequest, failure{files.Redact(err).Error()}
@@ -98,10 +99,26 @@ func (s *Server) view(ctx context.Context, request viewRequest) (int, any) {
 		response.Summary = "Accepted: " + shown.Summary
 		shown.Subjects = []explain.Subject{explain.NewSubject(cluster, r.topology, files.Secrets)}
 	}
-	if response.Copies, err = r.copies(files, changed); err != nil {
+	if response.Copies, err = r.copies(files, changed, s.baseline(ctx, files, unchanged, changed)); err != nil {
 		return http.StatusInternalServerError, failure{err.Error()}
 	}
 	return respond(response, shown)
+}
+
+// baseline is the topology without the user's changes. It is nil if there are none, or if it is refused.
+func (s *Server) baseline(ctx context.Context, files *snapshot, cluster *input.Cluster, changed map[string]any) *model.Topology {
+	if len(changed) == 0 {
+		return nil
+	}
+	known, found := files.baselines.Load(cluster)
+	if !found {
+		if runs := s.Engine.Run(ctx, []*input.Cluster{cluster}); runs.Err() == nil {
+			known = runs.Topology()
+		}
+		files.baselines.Store(cluster, known)
+	}
+	topology, _ := known.(*model.Topology)
+	return topology
 }
 
 func problemsPage(err error) page.Page {
@@ -134,6 +151,9 @@ func (r rendering) faults(fields []field) map[string][]string {
 			if finding.Patch != "" {
 				message = model.Problem{Patch: finding.Patch, Field: finding.Field, Message: message}.Text()
 			}
+			if !within(path, fields[i].path.String()) {
+				message = path + " as a whole: " + message
+			}
 			if key := fields[i].path.String(); !slices.Contains(faults[key], message) {
 				faults[key] = append(faults[key], message)
 			}
@@ -143,7 +163,7 @@ func (r rendering) faults(fields []field) map[string][]string {
 }
 
 // copies are made from the Cluster's source, which has no defaults.
-func (r rendering) copies(files *snapshot, changed map[string]any) (map[string]string, error) {
+func (r rendering) copies(files *snapshot, changed map[string]any, before *model.Topology) (map[string]string, error) {
 	cluster, err := yaml.Marshal(files.Secrets.Value(r.cluster.Object.Object))
 	if err != nil {
 		return nil, err
@@ -152,6 +172,6 @@ func (r rendering) copies(files *snapshot, changed map[string]any) (map[string]s
 	if len(files.Clusters) > 1 {
 		chosen = r.cluster.FullName()
 	}
-	test, err := suite.Record(chosen, changed, r.topology, r.err, files.Secrets)
+	test, err := suite.Record(chosen, changed, before, r.topology, r.err, files.Secrets)
 	return map[string]string{"cluster": string(cluster), "test": string(test)}, err
 }

@@ -25,7 +25,7 @@ type Worker struct {
 
 // Started is nil, with no error, in the worker itself, for a command that runs no template, and
 // where a process cannot hand open files to another.
-var Started, Err = start()
+var Started, Err = start() //nolint:revive // One call gives both.
 
 func start() (_ *Worker, err error) {
 	if _, isWorker := os.LookupEnv(WorkerVariable); isWorker || runtime.GOOS == "windows" || len(os.Args) < 2 || !runsTemplates(os.Args[1]) {
@@ -41,7 +41,7 @@ func start() (_ *Worker, err error) {
 	}
 	worker := &Worker{LastWords: reading[0], Messages: reading[1], Lifeline: writing[2]}
 	worker.Scratch, _ = os.MkdirTemp("", "classcheck-")
-	worker.Process, err = os.StartProcess(self, os.Args, &os.ProcAttr{
+	worker.Process, err = os.StartProcess(self, os.Args, &os.ProcAttr{ //nolint:gosec // It is this program, with its own arguments.
 		Env:   append(os.Environ(), WorkerVariable+"="+worker.Scratch),
 		Files: []*os.File{os.Stdin, os.Stdout, writing[0], os.Stderr, writing[1], reading[2]},
 	})

@@ -60,6 +60,11 @@ linters:
           - {pkg: sigs.k8s.io/cluster-api/bootstrap, desc: it may change in any release}
           - {pkg: sigs.k8s.io/cluster-api/controlplane, desc: it may change in any release}
           - {pkg: sigs.k8s.io/cluster-api/exp, desc: it may change in any release}
+        nothing-imports-the-pool:
+          files: ["$all", "!**/pool/**", "!**/classcheck-pool/**"]
+          deny:
+          - {pkg: github.com/classcheck/classcheck/pool, desc: it is a program of its own}
+          - {pkg: github.com/classcheck/classcheck/internal/pool, desc: it is a program of its own}
         only-main-imports-the-cli:
           files: ["$all", "!**/cmd/**", "!$test"]
           deny:

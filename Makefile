@@ -20,7 +20,7 @@ ACTIONLINT_VERSION := v1.7.12
 ACTIONLINT := bin/tools/$(ACTIONLINT_VERSION)/actionlint
 race := $(if $(RACE),-race)
 
-.PHONY: help build test test-e2e test-browser test-external bench lint generate verify
+.PHONY: help build test test-e2e test-browser test-pool test-external bench lint generate verify
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -29,13 +29,16 @@ build: ## Build bin/classcheck
 	go build -o bin/classcheck ./cmd/classcheck
 
 test: ## Run all tests but the Ginkgo suites and those in a browser
-	go test $(race) -timeout 20m $$(go list ./... | grep -Ev '/test/(e2e|browser)')
+	go test $(race) -timeout 20m $$(go list ./... | grep -Ev '/test/(e2e|browser|pool)')
 
 test-e2e: ## Reconcile classes with Cluster API and check the patched values; BACKEND=envtest, existing or kind for real servers
 	scripts/test-e2e $(race)
 
 test-browser: build ## Try the HTML pages in Chromium or Chrome, which has to be on PATH
 	go test -count 1 ./test/browser
+
+test-pool: ## Run classcheck-pool's specs on a management cluster of local processes
+	scripts/test-pool
 
 test-external: ## Use the public packages from another module
 	scripts/test-external

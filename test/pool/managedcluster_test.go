@@ -1,0 +1,65 @@
+package pool
+
+import (
+	"path/filepath"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	poolv1 "github.com/classcheck/classcheck/pool/api/v1alpha1"
+)
+
+func managedCluster(name string) *unstructured.Unstructured {
+	return named("cluster.open-cluster-management.io/v1", "ManagedCluster", "", name)
+}
+
+var _ = Describe("A ManagedCluster", Ordered, func() {
+	const clusterSet = "cluster.open-cluster-management.io/clusterset"
+	var s space
+	var pool *poolv1.ClusterPool
+	BeforeAll(func() {
+		s = newSpace(nil)
+		pool = s.pool("size: 1, topology: " + bare)
+		change(pool, `{"metadata": {"labels": {%q: "ci", "other": "label"}}}`, clusterSet)
+	})
+
+	It("is made once the CRD is there, with the labels, and goes with the claim", func() {
+		claim := s.claim("job", func(claim *poolv1.ClusterClaim) {
+			claim.Labels = map[string]string{"pull": "123", clusterSet: "production"}
+		})
+		managed := managedCluster(s.bound(claim).Name)
+		Eventually(read(claim)).Should(haveCondition(poolv1.Registered, "NotInstalled"))
+		installCRDs(filepath.Join(*ocm, "cluster/v1"))
+		change(claim, `{"metadata": {"annotations": {"wake": "up"}}}`)
+		Eventually(read(claim)).Should(haveCondition(poolv1.Registered, "Registered"))
+		Expect(must(read(managed)()).GetLabels()).To(Equal(map[string]string{"pull": "123", clusterSet: "ci"}))
+		Expect(managed.Object).To(HaveKeyWithValue("spec", HaveKeyWithValue("hubAcceptsClient", true)))
+		remove(claim)
+		Expect(fate(managed)()).To(Equal("gone"))
+	})
+
+	It("is not made a second time", func() {
+		claim := s.claim("once")
+		Eventually(read(claim)).Should(haveCondition(poolv1.Registered, "Registered"))
+		managed := managedCluster(claim.Status.ClusterName)
+		remove(managed)
+		change(claim, `{"metadata": {"annotations": {"wake": "up"}}}`)
+		Consistently(fate(managed)).Should(Equal("gone"))
+		remove(claim)
+	})
+
+	It("is not made for a claim that opts out, and another's is left alone", func() {
+		const optOut = "cluster.open-cluster-management.io/createmanagedcluster"
+		claim := s.claim("shy", func(claim *poolv1.ClusterClaim) { claim.Annotations = map[string]string{optOut: "false"} })
+		Eventually(read(claim)).Should(haveCondition(poolv1.Registered, "OptedOut"))
+		theirs := managedCluster(claim.Status.ClusterName)
+		theirs.Object["spec"] = map[string]any{"hubAcceptsClient": false}
+		Expect(admin.Create(ctx, theirs)).To(Succeed())
+		before := theirs.GetResourceVersion()
+		change(claim, `{"metadata": {"annotations": {%q: null}}}`, optOut)
+		Eventually(read(claim)).Should(haveCondition(poolv1.Registered, "NameTaken"))
+		remove(claim)
+		Expect(must(read(theirs)()).GetResourceVersion()).To(Equal(before))
+	})
+})

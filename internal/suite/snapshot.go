@@ -82,7 +82,8 @@ func (j *judge) snapshot(update bool) {
 }
 
 func (j *judge) compareSnapshot(stored *manifest.Object, got map[string]any) {
-	want, _ := stored.Object["objects"].(map[string]any)
+	// It may have been written when less was hidden.
+	want, _ := j.secrets.Value(stored.Object["objects"]).(map[string]any)
 	roles := slices.AppendSeq(slices.Collect(maps.Keys(want)), maps.Keys(got))
 	slices.Sort(roles)
 	for _, role := range slices.Compact(roles) {

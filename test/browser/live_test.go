@@ -65,7 +65,7 @@ func TestASavedFileShowsAndKeepsWhatWasTyped(t *testing.T) {
 	v.press(box("machineDeployment/apps/bootstrap"))
 	v.fill("httpProxy", "typed")
 	v.edit("class.yaml", "export HTTP_PROXY", "[export HTTP_PROXY")
-	v.Eventually(v.text("#result .remark")).Should(MatchRegexp(`class.yaml:\d+ not valid YAML`))
+	v.Eventually(v.text("#result .remark")).Should(MatchRegexp(`class.yaml:\d+: not valid YAML`))
 	v.edit("class.yaml", "[export HTTP_PROXY", "export ALL_PROXY")
 	v.Eventually(v.text(".patched .lines")).Should(ContainSubstring("export ALL_PROXY=typed"))
 	v.Expect(v.text(field("httpProxy"))()).To(Equal("typed"))

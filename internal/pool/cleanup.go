@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
@@ -56,8 +55,8 @@ func (p *pass) dropNamespace(ctx context.Context, last client.Object) error {
 	if err := p.client.Get(ctx, client.ObjectKey{Name: p.key.Namespace}, namespace); err != nil || deleting(namespace) || namespace.Labels[managedByLabel] != managedByPools {
 		return err
 	}
-	pools, claims, clusters, here := &poolv1.ClusterPoolList{}, &poolv1.ClusterClaimList{}, &clusterv1.ClusterList{}, client.InNamespace(namespace.Name)
-	if err := errors.Join(p.client.List(ctx, pools, here), p.client.List(ctx, claims, here), p.client.List(ctx, clusters, here)); err != nil {
+	pools, claims, clusters, err := list(ctx, p.client, namespace.Name)
+	if err != nil {
 		return err
 	}
 	remains := func(other client.Object) bool {

@@ -39,18 +39,23 @@ type pass struct {
 	wake time.Time
 }
 
+// list returns all that a namespace has, whichever pool it belongs to.
+func list(ctx context.Context, c client.Client, namespace string) (pools poolv1.ClusterPoolList, claims poolv1.ClusterClaimList, clusters clusterv1.ClusterList, err error) {
+	here := client.InNamespace(namespace)
+	err = errors.Join(c.List(ctx, &pools, here), c.List(ctx, &claims, here), c.List(ctx, &clusters, here))
+	return pools, claims, clusters, err
+}
+
 func read(ctx context.Context, c client.Client, key client.ObjectKey) (*pass, error) {
-	pools, claims, clusters, here := &poolv1.ClusterPoolList{}, &poolv1.ClusterClaimList{}, &clusterv1.ClusterList{}, client.InNamespace(key.Namespace)
-	if err := errors.Join(
-		c.List(ctx, pools, here, client.MatchingFields{"metadata.name": key.Name}),
-		c.List(ctx, claims, here),
-		c.List(ctx, clusters, here),
-	); err != nil {
+	pools, claims, clusters, err := list(ctx, c, key.Namespace)
+	if err != nil {
 		return nil, err
 	}
 	p := &pass{client: c, key: key, taken: map[string]bool{}, saved: map[types.UID]client.Object{}}
 	for _, pool := range pools.Items {
-		p.pool, p.saved[pool.UID] = &pool, pool.DeepCopy()
+		if pool.Name == key.Name {
+			p.pool, p.saved[pool.UID] = &pool, pool.DeepCopy()
+		}
 	}
 	for _, claim := range claims.Items {
 		if claim.Spec.ClusterPoolName == key.Name {

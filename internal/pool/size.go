@@ -32,11 +32,11 @@ func (p *pass) room() []poolv1.InventoryEntry {
 
 // dropExcess deletes the spares that are too many, the least advanced first.
 func (p *pass) dropExcess(ctx context.Context) error {
-	excess := -p.lacking()
+	spares, excess := p.spares(), -p.lacking()
 	if limit := p.pool.Spec.MaxSize; limit != nil {
-		excess = max(excess, len(p.spares())+len(p.claimed())-int(*limit))
+		excess = max(excess, len(spares)+len(p.claimed())-int(*limit))
 	}
-	spares := slices.Concat(where(p.spares(), available), where(p.spares(), unavailable))
+	spares = slices.Concat(where(spares, available), where(spares, unavailable))
 	return p.remove(ctx, "the pool has too many", spares[len(spares)-min(len(spares), max(0, excess)):]...)
 }
 
@@ -99,7 +99,8 @@ func (p *pass) create(ctx context.Context, cluster *clusterv1.Cluster, options .
 //
 //nolint:gosec // No namespace holds two billion objects.
 func (p *pass) report(ctx context.Context) error {
-	status, ready, coming := &p.pool.Status, where(p.spares(), available), where(p.spares(), unavailable)
+	status, spares := &p.pool.Status, p.spares()
+	ready, coming := where(spares, available), where(spares, unavailable)
 	status.ObservedGeneration, status.WaitingClaims = p.pool.Generation, int32(len(p.queue()))
 	status.Available, status.Claimed, status.Total = int32(len(ready)), int32(len(p.claimed())), int32(len(p.clusters))
 

@@ -101,7 +101,7 @@ type Refusal struct{ Message string }
 func (r *Refusal) Error() string { return r.Message }
 
 // Ignored is the error of a handler that could not be reached and has the failure policy Ignore.
-// Its response is then an empty success.
+// Its response is then a success.
 type Ignored struct{ error }
 
 // Call calls a class's HANDLER.NAME, which the set must have, for a hook. It does not change the request.

@@ -62,6 +62,9 @@ func (e *extension) exchange(ctx context.Context, address string, request, respo
 		return err
 	}
 	defer answer.Body.Close() //nolint:errcheck // It was only read.
+	if ctx.Err() != nil {
+		return ctx.Err() // net/http may hand over what a handler wrote on seeing its client give up.
+	}
 	if answer.StatusCode != http.StatusOK {
 		text, _ := io.ReadAll(io.LimitReader(answer.Body, maxQuotedBytes))
 		return fmt.Errorf("%s answers %s: %q", post.URL.Path, answer.Status, bytes.TrimSpace(text))

@@ -129,6 +129,10 @@ func (a *app) loadBothSides(ctx context.Context, flags *diffFlags) (_ *diff.Comp
 	}
 	comparison.Before, comparison.After, err = input.LoadOver(base, next)
 	comparison.After.Notices = append(comparison.After.Notices, notices...)
+	if err == nil {
+		comparison.Before.Discover(ctx)
+		comparison.After.Discover(ctx)
+	}
 	return comparison, err
 }
 

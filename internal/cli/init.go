@@ -45,7 +45,7 @@ func (a *app) init(ctx context.Context, flags *inputFlags, arguments []string) e
 	if err := flags.needTrace("init"); err != nil {
 		return err
 	}
-	j, err := a.load(flags)
+	j, err := a.load(ctx, flags)
 	report.Notices(a.stderr, j.AllNotices(nil))
 	if err != nil {
 		return j.Redact(err)

@@ -48,7 +48,7 @@ type job struct {
 }
 
 // load returns a job even with an error, so that its notices can be shown.
-func (a *app) load(flags *inputFlags) (*job, error) {
+func (a *app) load(ctx context.Context, flags *inputFlags) (*job, error) {
 	j := &job{Input: &input.Input{}, vars: flags.vars}
 	sources, err := a.sources(flags)
 	if err == nil {
@@ -59,6 +59,9 @@ func (a *app) load(flags *inputFlags) (*job, error) {
 	}
 	if j.Input, err = input.Load(sources); flags.cluster == "" {
 		j.classes = j.Classes
+	}
+	if err == nil {
+		j.Discover(ctx)
 	}
 	return j, err
 }
@@ -121,7 +124,7 @@ func (j *job) choose(name string) error {
 
 // reconcile loads the input, runs it and shows its notices. The job is never nil.
 func (a *app) reconcile(ctx context.Context, flags *inputFlags) (*job, []*model.Topology, error) {
-	j, err := a.load(flags)
+	j, err := a.load(ctx, flags)
 	if err == nil {
 		err = j.choose(flags.cluster)
 	}

@@ -65,7 +65,7 @@ func (a *app) lint(ctx context.Context, flags *lintFlags) error {
 	if err := flags.needTrace("lint"); err != nil {
 		return err
 	}
-	j, err := a.load(&flags.inputFlags)
+	j, err := a.load(ctx, &flags.inputFlags)
 	l := &linting{job: j, flags: flags}
 	if err == nil {
 		err = l.chooseOrMakeUp()

@@ -50,7 +50,7 @@ func (a *app) serve(ctx context.Context, flags *serveFlags) error {
 		return err
 	}
 	load := func() (*input.Input, []*input.Cluster, error) {
-		j, err := a.load(&flags.inputFlags)
+		j, err := a.load(ctx, &flags.inputFlags)
 		l := &linting{job: j, flags: &lintFlags{inputFlags: flags.inputFlags}}
 		if err == nil {
 			err = l.chooseOrMakeUp()

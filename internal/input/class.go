@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/classcheck/classcheck/internal/crd"
 	"github.com/classcheck/classcheck/internal/extension"
@@ -32,6 +34,8 @@ type Class struct {
 	// lacks keep the class from being judged, and so do conversions, unless a provider's webhook makes them.
 	lacks       []model.Problem
 	conversions map[schema.GroupKind]model.Problem
+	// discovered is shared with the class's copies.
+	discovered *atomic.Pointer[[]clusterv1.ClusterClassVariable]
 	// placeless is set if the user gave the class no namespace, so that it goes where a Cluster looks.
 	placeless bool
 }

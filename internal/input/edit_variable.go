@@ -25,7 +25,7 @@ type Variable struct {
 }
 
 // Text is a value from the command line. It is taken as it is for a variable of
-// type string, so that 1.30 stays 1.30, and is read as YAML for any other, and for one that an extension defines.
+// type string, so that 1.30 stays 1.30, and is read as YAML for any other.
 type Text string
 
 // By returns the edit that does it.
@@ -74,11 +74,7 @@ func (v Variable) plainValue(class *Class) (any, error) {
 	if !isText {
 		return model.Plain(v.Value)
 	}
-	if class == nil {
-		return string(text), nil
-	}
-	declaration, declared := class.VariablePath(v.Name)
-	if !declared && !class.DiscoversVariables() || declaration.Child("schema", "openAPIV3Schema", "type").Text(class.Object.Object) == "string" {
+	if class == nil || class.takesText(v.Name) {
 		return string(text), nil
 	}
 	var value any
@@ -88,4 +84,17 @@ func (v Variable) plainValue(class *Class) (any, error) {
 	}
 	err = utiljson.Unmarshal(data, &value)
 	return value, err
+}
+
+// takesText reports whether a variable is a string, or one that the class cannot have.
+func (c *Class) takesText(name string) bool {
+	if declaration, declared := c.VariablePath(name); declared {
+		return declaration.Child("schema", "openAPIV3Schema", "type").Text(c.Object.Object) == "string"
+	}
+	for _, variable := range c.Discovered() {
+		if variable.Name == name {
+			return variable.Schema.OpenAPIV3Schema.Type == "string"
+		}
+	}
+	return !c.DiscoversVariables()
 }

@@ -1,12 +1,17 @@
 package input
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
+	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 
 	"github.com/classcheck/classcheck/internal/extension"
 	"github.com/classcheck/classcheck/internal/model"
@@ -56,6 +61,27 @@ func (c *Class) Handlers(hook string) (handlers []Handler) {
 // DiscoversVariables reports whether the class may have more variables than it declares.
 func (c *Class) DiscoversVariables() bool { return len(c.Handlers(DiscoverVariables)) > 0 }
 
+// Discover asks the extensions for the classes' further variables, so that values can be made up or read before a
+// server has the class. It passes over one that fails: Cluster API asks again, and the failure is reported then.
+func (in *Input) Discover(ctx context.Context) {
+	for _, class := range in.Classes {
+		var found []clusterv1.ClusterClassVariable
+		for _, handler := range class.Handlers(DiscoverVariables) {
+			request, response := &runtimehooksv1.DiscoverVariablesRequest{}, &runtimehooksv1.DiscoverVariablesResponse{}
+			request.Settings = handler.Settings
+			if class.Extensions.Has(handler.Name) && class.Extensions.Call(ctx, DiscoverVariables, handler.Name, request, response) == nil {
+				found = append(found, response.Variables...)
+			}
+		}
+		class.discovered.Store(&found)
+	}
+}
+
+// Discovered returns the variables that the last Discover found.
+func (c *Class) Discovered() []clusterv1.ClusterClassVariable {
+	return slices.Clone(ptr.Deref(c.discovered.Load(), nil))
+}
+
 // HandlerProblem describes something about a handler.
 func (c *Class) HandlerProblem(handler Handler, message string) model.Problem {
 	return model.Problem{Position: c.Locate(handler.Path), Stage: model.StageReconcile, Object: c.Title(), Patch: handler.Patch, Message: message}
@@ -63,7 +89,7 @@ func (c *Class) HandlerProblem(handler Handler, message string) model.Problem {
 
 // connect gives the class the user's extensions, and records those that it lacks.
 func (c *Class) connect(extensions extension.Set) {
-	c.Extensions = extensions
+	c.Extensions, c.discovered = extensions, new(atomic.Pointer[[]clusterv1.ClusterClassVariable])
 	var missing []string
 	for _, hook := range slices.Sorted(maps.Keys(handlerFields)) {
 		for _, handler := range c.Handlers(hook) {

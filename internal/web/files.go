@@ -32,8 +32,6 @@ type snapshot struct {
 	clusters []*input.Cluster
 	err      error
 	revision string
-	// discovered has a *variables.Schema for each class that an extension gives further variables.
-	discovered sync.Map
 	// baselines has a *model.Topology for each Cluster that the user has changed.
 	baselines sync.Map
 }
@@ -90,14 +88,11 @@ func (s *snapshot) cluster(name string) (*input.Cluster, error) {
 	return nil, fmt.Errorf("the input has no Cluster %q", name)
 }
 
-// schema describes all of a class's variables, as far as they are known yet.
-func (s *snapshot) schema(class *input.Class) *variables.Schema {
+// schemaOf describes all of a class's variables.
+func schemaOf(class *input.Class) *variables.Schema {
 	if class == nil {
 		return variables.Root(nil)
 	}
-	if known, found := s.discovered.Load(class); found {
-		return known.(*variables.Schema) //nolint:forcetypeassert // Nothing else is stored.
-	}
 	declared, _, _ := lint.Declared(class)
-	return variables.Root(declared)
+	return variables.Root(append(class.Discovered(), declared...))
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/classcheck/classcheck/internal/input"
 	"github.com/classcheck/classcheck/internal/lint"
 	"github.com/classcheck/classcheck/internal/model"
-	"github.com/classcheck/classcheck/internal/variables"
 )
 
 // A rendering is what came of one Cluster. Its findings and its error are redacted.
@@ -32,9 +31,6 @@ func (r rendering) rejected() bool {
 func (s *Server) render(ctx context.Context, files *snapshot, cluster *input.Cluster) rendering {
 	runs := s.Engine.Run(ctx, []*input.Cluster{cluster})
 	r := rendering{cluster: cluster, topology: runs.Topology(), err: files.Redact(runs.Err())}
-	if stored := runs[0].Install.Class; stored != nil && cluster.Class.DiscoversVariables() && len(stored.Status.Variables) > 0 {
-		files.discovered.Store(cluster.Class, variables.Root(variables.InStatus(stored)))
-	}
 	if r.err == nil || r.rejected() {
 		r.findings = lint.Finish(lint.Check(runs[0]), input.Files(nil, []*input.Cluster{cluster}), files.Secrets)
 	}

@@ -27,8 +27,8 @@ func (s *Server) page(w http.ResponseWriter, r *http.Request) {
 		if err != nil { // It has left the files.
 			cluster = files.clusters[0]
 		}
-		s.discover(context.WithoutCancel(r.Context()), files, cluster)
-		root := files.schema(cluster.Class)
+		s.discover(context.WithoutCancel(r.Context()), files)
+		root := schemaOf(cluster.Class)
 		shown.Form.Cluster, shown.Form.Groups = cluster.FullName(), groupsOf(fieldsOf(cluster.Class, root), root, cluster, files.Secrets)
 		if cluster.Class != nil {
 			shown.Title = cluster.Class.Title()
@@ -41,15 +41,12 @@ func (s *Server) page(w http.ResponseWriter, r *http.Request) {
 	_ = shown.Write(w) // It has no subjects that could fail, so the client has left.
 }
 
-// discover learns an extension's variables from a first render, if there is room for one.
-func (s *Server) discover(ctx context.Context, files *snapshot, cluster *input.Cluster) {
-	if _, known := files.discovered.Load(cluster.Class); known || cluster.Class == nil || !cluster.Class.DiscoversVariables() {
-		return
-	}
+// discover asks again for the extensions' variables if there is room, since one may have started or changed.
+func (s *Server) discover(ctx context.Context, files *snapshot) {
 	select {
 	case s.slots <- struct{}{}:
 		defer func() { <-s.slots }()
-		s.render(ctx, files, cluster)
+		files.Discover(ctx)
 	default:
 	}
 }
@@ -77,7 +74,7 @@ func (s *Server) view(ctx context.Context, request viewRequest) (int, any) {
 	if err != nil {
 		return http.StatusBadRequest, failure{err.Error()}
 	}
-	fields := fieldsOf(cluster.Class, files.schema(cluster.Class))
+	fields := fieldsOf(cluster.Class, schemaOf(cluster.Class))
 	changed, faults := changedVariables(fields, request.Fields, cluster)
 	if len(faults) > 0 {
 		return http.StatusOK, viewResponse{Summary: "A field cannot be read.", Faults: faults}

@@ -31,6 +31,15 @@ func Variables(_ context.Context, _ *runtimehooksv1.DiscoverVariablesRequest, re
 	}}}
 }
 
+// moreVariables also requires the string firmware, and lets disks be one more than Limit does.
+func moreVariables(ctx context.Context, request *runtimehooksv1.DiscoverVariablesRequest, response *runtimehooksv1.DiscoverVariablesResponse) {
+	Variables(ctx, request, response)
+	response.Variables[0].Schema.OpenAPIV3Schema.Maximum = new(int64(9))
+	response.Variables = append(response.Variables, clusterv1.ClusterClassVariable{
+		Name: "firmware", Required: new(true), Schema: clusterv1.VariableSchema{OpenAPIV3Schema: clusterv1.JSONSchemaProps{Type: "string"}},
+	})
+}
+
 // Disks gives each MachineDeployment's TestInfrastructureMachineTemplate a word for each disk, and the settings bus and zone as its text.
 func Disks(_ context.Context, request *runtimehooksv1.GeneratePatchesRequest, response *runtimehooksv1.GeneratePatchesResponse) {
 	response.Status = runtimehooksv1.ResponseStatusSuccess
@@ -60,7 +69,7 @@ func Limit(_ context.Context, request *runtimehooksv1.ValidateTopologyRequest, r
 	}
 }
 
-// A Server has the handlers variables, disks and limit, and three for GeneratePatches that go wrong:
+// A Server has the handlers variables, more-variables, disks and limit, and three for GeneratePatches that go wrong:
 // failing answers Failure, slow misses its time-out of a second, and so does optional, whose failure policy is Ignore.
 type Server struct {
 	URL      string
@@ -89,6 +98,7 @@ func Start(ctx context.Context) (*Server, error) {
 	}
 	for _, handler := range []server.ExtensionHandler{
 		{Hook: runtimehooksv1.DiscoverVariables, Name: "variables", HandlerFunc: Variables},
+		{Hook: runtimehooksv1.DiscoverVariables, Name: "more-variables", HandlerFunc: moreVariables},
 		{Hook: runtimehooksv1.GeneratePatches, Name: "disks", HandlerFunc: Disks},
 		{Hook: runtimehooksv1.ValidateTopology, Name: "limit", HandlerFunc: Limit},
 		{Hook: runtimehooksv1.GeneratePatches, Name: "failing", HandlerFunc: failing, FailurePolicy: new(runtimehooksv1.FailurePolicyIgnore)},

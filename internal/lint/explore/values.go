@@ -29,7 +29,7 @@ type space struct {
 
 func spaceOf(class *input.Class) space {
 	declared, patches, _ := lint.Declared(class)
-	s := space{root: variables.Root(declared)}
+	s := space{root: variables.Root(append(class.Discovered(), declared...))}
 	s.plausible = s.root.DeepCopy()
 	for _, patch := range patches {
 		for _, definition := range patch.Definitions {

@@ -151,7 +151,7 @@ func withLazyDiscovery(lifetime context.Context, server *genericserver.GenericAP
 // Config returns a new configuration for clients in this process.
 func (s *Server) Config() *rest.Config { return rest.CopyConfig(s.config) }
 
-// Add serves further CRDs, which are taken as valid.
+// Add serves further CRDs, which are taken as valid. One may replace another of its name that has no objects.
 func (s *Server) Add(crds []*apiextensionsv1.CustomResourceDefinition) error {
 	return s.crds.add(crds, false)
 }

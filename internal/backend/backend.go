@@ -41,7 +41,7 @@ type Backend interface {
 // A Server is used by one case at a time.
 type Server interface {
 	Config() *rest.Config
-	// Add serves CRDs for further kinds.
+	// Add serves further CRDs. One may replace another of its name that has no objects.
 	Add(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition) error
 	// Rewind goes back to the objects that there were at Mark, or reports that it cannot.
 	Mark()

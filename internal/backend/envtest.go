@@ -45,6 +45,11 @@ func newEnvtest(base Base) (*envtestBackend, error) {
 }
 
 func (b *envtestBackend) Start(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition, webhooks http.Handler) (Server, error) {
+	if b.contents != nil && !b.contents.hasOnlyOurCRDs(ctx) {
+		if err := b.Stop(); err != nil {
+			return nil, err
+		}
+	}
 	if b.contents == nil {
 		b.webhooks.Store(&webhooks)
 		if err := b.launch(); err != nil {

@@ -29,6 +29,8 @@ type contents struct {
 	client    metadata.Interface
 	base      []*apiextensionsv1.CustomResourceDefinition
 	installed map[string]*apiextensionsv1.CustomResourceDefinition
+	// lastSeen describes the server's CRDs after the last install.
+	lastSeen string
 }
 
 func newContents(config *rest.Config, base []*apiextensionsv1.CustomResourceDefinition) (*contents, error) {
@@ -43,7 +45,7 @@ func newContents(config *rest.Config, base []*apiextensionsv1.CustomResourceDefi
 
 // install adds the CRDs that are new and replaces those that differ. Others stay:
 // no class refers to them, and installing one again costs seconds.
-func (c *contents) install(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition) error {
+func (c *contents) install(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition) (err error) {
 	var missing []*apiextensionsv1.CustomResourceDefinition
 	for _, crd := range crds {
 		if reflect.DeepEqual(c.installed[crd.Name], crd) {
@@ -60,7 +62,25 @@ func (c *contents) install(ctx context.Context, crds []*apiextensionsv1.CustomRe
 	for _, crd := range crds {
 		c.installed[crd.Name] = crd
 	}
-	return nil
+	c.lastSeen, err = c.describeCRDs(ctx)
+	return err
+}
+
+// hasOnlyOurCRDs is false once a case's own client has added, changed or deleted one.
+func (c *contents) hasOnlyOurCRDs(ctx context.Context) bool {
+	seen, err := c.describeCRDs(ctx)
+	return err == nil && seen == c.lastSeen
+}
+
+func (c *contents) describeCRDs(ctx context.Context) (description string, _ error) {
+	list, err := c.client.Resource(crdResource).List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return "", err
+	}
+	for _, crd := range list.Items {
+		description += fmt.Sprintln(crd.UID, crd.Generation, crd.Labels, crd.DeletionTimestamp)
+	}
+	return description, nil
 }
 
 func (c *contents) uninstall(ctx context.Context, name string) error {
@@ -75,10 +95,10 @@ func (c *contents) uninstall(ctx context.Context, name string) error {
 	})
 }
 
-// wipe deletes all custom resources and Secrets. Namespaces stay, since
+// wipe deletes all custom resources, Secrets and ConfigMaps. Namespaces stay, since
 // nothing here would finish deleting one.
 func (c *contents) wipe(ctx context.Context) error {
-	resources := []schema.GroupVersionResource{{Version: "v1", Resource: "secrets"}}
+	resources := []schema.GroupVersionResource{{Version: "v1", Resource: "secrets"}, {Version: "v1", Resource: "configmaps"}}
 	for _, crd := range slices.AppendSeq(slices.Clone(c.base), maps.Values(c.installed)) {
 		version, err := apihelpers.GetCRDStorageVersion(crd)
 		if err != nil {

@@ -99,7 +99,7 @@ func (p *pool) takeIdle(class *input.Class, crds input.CRDSet) (*topology.Driver
 
 func (p *pool) end(session *topology.Session, abandoned bool) {
 	driver := session.Driver()
-	if abandoned {
+	if abandoned || driver.Shared() {
 		p.discard(driver)
 		return
 	}

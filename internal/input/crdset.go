@@ -31,7 +31,7 @@ func newDefinition(definition *crd.CRD, source *manifest.Object) Definition {
 	return Definition{CRD: definition, Source: source, digest: sha256.Sum256(data)}
 }
 
-// A CRDSet holds the providers' CRDs that one class needs, sorted by name.
+// A CRDSet holds the providers' CRDs that one class needs, or that a server has.
 type CRDSet struct{ Definitions []Definition }
 
 // For returns the set with all versions of the kinds that a provider's webhook converts.
@@ -57,22 +57,33 @@ func (s CRDSet) Given(kind schema.GroupKind) *crd.CRD {
 	return nil
 }
 
-// Lacking returns the CRDs of needed that s does not have. It is an error if s has another CRD for one of their kinds.
-func (s CRDSet) Lacking(needed CRDSet) (lacking CRDSet, err error) {
-	for _, want := range needed.Definitions {
-		kind := want.kind()
-		switch have := s.find(kind); {
+// Without leaves out the CRDs that other has too.
+func (s CRDSet) Without(other CRDSet) CRDSet {
+	return CRDSet{slices.DeleteFunc(slices.Clone(s.Definitions), func(definition Definition) bool {
+		same := other.find(definition.kind())
+		return same != nil && same.digest == definition.digest
+	})}
+}
+
+// With adds other's CRDs, each in the place of any for its kind.
+func (s CRDSet) With(other CRDSet) CRDSet {
+	kept := slices.DeleteFunc(slices.Clone(s.Definitions), func(definition Definition) bool { return other.find(definition.kind()) != nil })
+	return CRDSet{append(kept, other.Definitions...)}
+}
+
+// Conflict is an error if next has another CRD for one of the kinds.
+func (s CRDSet) Conflict(next CRDSet) error {
+	for _, want := range next.Without(s).Definitions {
+		switch have := s.find(want.kind()); {
 		case have == nil:
-			lacking.Definitions = append(lacking.Definitions, want)
-		case have.digest == want.digest:
 		case have.Spec.Versions[0].Name != want.Spec.Versions[0].Name:
-			return lacking, fmt.Errorf("the change moves %s from %s to %s, and only the provider's own webhook can convert between them",
-				kind, have.Spec.Versions[0].Name, want.Spec.Versions[0].Name)
+			return fmt.Errorf("the change moves %s from %s to %s, and only the provider's own webhook can convert between them",
+				want.kind(), have.Spec.Versions[0].Name, want.Spec.Versions[0].Name)
 		default:
-			return lacking, fmt.Errorf("the change brings another CRD for %s; give both classes the same CRDs", kind)
+			return fmt.Errorf("the change brings another CRD for %s; give both classes the same CRDs", want.kind())
 		}
 	}
-	return lacking, nil
+	return nil
 }
 
 func (s CRDSet) find(kind schema.GroupKind) *Definition {

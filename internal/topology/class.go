@@ -34,7 +34,7 @@ func (s *Session) Install(ctx context.Context, class *input.Class) error {
 }
 
 func (s *Session) install(ctx context.Context, class *input.Class) error {
-	if err := s.driver.serve(ctx, class); err != nil {
+	if err := s.serve(ctx, class); err != nil {
 		return err
 	}
 	s.Class, s.Stored = class, nil

@@ -8,7 +8,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"slices"
 	"sync"
 
 	"github.com/go-logr/logr"
@@ -39,7 +38,6 @@ import (
 
 	"github.com/classcheck/classcheck/internal/backend"
 	"github.com/classcheck/classcheck/internal/input"
-	"github.com/classcheck/classcheck/internal/topology/install"
 )
 
 // Scheme knows Cluster API's and kubeadm's kinds in both versions. It is shared.
@@ -68,6 +66,7 @@ type Driver struct {
 	clusters  *topologycluster.Reconciler
 	cancel    context.CancelFunc
 	installed *installation
+	warming   sync.WaitGroup
 
 	// These are for an existing cluster. A kind is unattended if we installed its CRD, and so no controller.
 	management *backend.Management
@@ -94,14 +93,11 @@ func Start(ctx context.Context, servers backend.Backend, providers *Providers, p
 
 // connect sets up a manager that is never started: it only wires the reconcilers and webhooks.
 func (d *Driver) connect(lifetime context.Context, mux *http.ServeMux) error {
-	d.mapper.Add(corev1.SchemeGroupVersion.WithKind("Namespace"), meta.RESTScopeRoot)
-	d.mapper.Add(corev1.SchemeGroupVersion.WithKind("Secret"), meta.RESTScopeNamespace)
-	d.mapper.Add(apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition"), meta.RESTScopeRoot)
 	var err error
 	if d.client, err = newSoleClient(d.server.Config(), d.providers.scheme, d.mapper); err != nil {
 		return err
 	}
-	d.mapKinds(slices.Concat(install.CRDs(), d.crds.List()))
+	d.mapKinds()
 	mgr, err := newManager(d.server.Config(), d.providers.scheme, d.mapper, d.client, webhook.NewServer(webhook.Options{WebhookMux: mux}))
 	if err != nil {
 		return err
@@ -158,6 +154,9 @@ func (d *Driver) Config() *rest.Config {
 	d.client.share(betweenCalls)
 	return d.server.Config()
 }
+
+// Shared reports whether another client has had the server, and so may have changed its CRDs or may still write.
+func (d *Driver) Shared() bool { return d.client.isShared() }
 
 // Stop ends the server.
 func (d *Driver) Stop() {

@@ -4,17 +4,23 @@ import (
 	"context"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/classcheck/classcheck/internal/crd"
 	"github.com/classcheck/classcheck/internal/input"
 	"github.com/classcheck/classcheck/internal/model"
+	"github.com/classcheck/classcheck/internal/topology/install"
 )
 
 // mapKinds saves asking the server what it serves.
-func (d *Driver) mapKinds(crds []*crd.CRD) {
-	for _, definition := range crds {
+func (d *Driver) mapKinds() {
+	*d.mapper = *meta.NewDefaultRESTMapper(nil)
+	d.mapper.Add(corev1.SchemeGroupVersion.WithKind("Namespace"), meta.RESTScopeRoot)
+	d.mapper.Add(corev1.SchemeGroupVersion.WithKind("Secret"), meta.RESTScopeNamespace)
+	d.mapper.Add(apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition"), meta.RESTScopeRoot)
+	for _, definition := range slices.Concat(install.CRDs(), d.crds.List()) {
 		names := definition.Spec.Names
 		d.client.crds[definition.Name] = &definition.ObjectMeta
 		for _, version := range definition.Spec.Versions {
@@ -28,31 +34,40 @@ func (d *Driver) mapKinds(crds []*crd.CRD) {
 }
 
 // Has reports whether the server has all these CRDs.
-func (d *Driver) Has(crds input.CRDSet) bool {
-	lacking, err := d.crds.Lacking(crds)
-	return err == nil && len(lacking.Definitions) == 0
-}
+func (d *Driver) Has(crds input.CRDSet) bool { return len(crds.Without(d.crds).Definitions) == 0 }
 
-// serve adds the kinds that a class brings in an update.
-func (d *Driver) serve(ctx context.Context, class *input.Class) error {
+// serve adds the kinds that a class brings in an update. They take the place of any that an earlier case has left.
+func (s *Session) serve(ctx context.Context, class *input.Class) error {
+	d := s.driver
 	if d.management != nil {
 		return d.findKinds(ctx, class)
 	}
 	if lacks := class.Lacks(d.providers.Converts); len(lacks) > 0 {
 		return model.Lack(slices.Concat(lacks, class.Problems)...)
 	}
-	lacking, err := d.crds.Lacking(class.CRDs.For(d.providers.Converts))
-	if err != nil || len(lacking.Definitions) == 0 {
+	needed := class.CRDs.For(d.providers.Converts)
+	if err := s.crds.Conflict(needed); err != nil {
 		return err
 	}
-	if err := lacking.Validate(ctx); err != nil {
+	if lacking := needed.Without(d.crds); len(lacking.Definitions) > 0 {
+		if err := d.add(ctx, lacking); err != nil {
+			return err
+		}
+	}
+	s.crds = s.crds.With(needed)
+	return nil
+}
+
+func (d *Driver) add(ctx context.Context, crds input.CRDSet) error {
+	if err := crds.Validate(ctx); err != nil {
 		return err
 	}
-	if err := d.server.Add(ctx, lacking.List()); err != nil {
+	d.warming.Wait() // It reads the mapper.
+	if err := d.server.Add(ctx, crds.List()); err != nil {
 		return err
 	}
-	d.mapKinds(lacking.List())
-	d.crds.Definitions = slices.Concat(d.crds.Definitions, lacking.Definitions)
+	d.crds, d.client.settled = d.crds.With(crds), nil
+	d.mapKinds()
 	return nil
 }
 

@@ -19,17 +19,23 @@ const (
 	always
 )
 
-// own declares that nobody else writes, and that these objects are on the server.
+// own declares that these objects are on the server.
 func (c *soleClient) own(known memory) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.sharing, c.memory = never, known.clone()
+	c.memory = known.clone()
 }
 
 func (c *soleClient) share(how sharing) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.sharing, c.memory = max(c.sharing, how), nil
+}
+
+func (c *soleClient) isShared() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.sharing != never
 }
 
 func (c *soleClient) recall() memory {

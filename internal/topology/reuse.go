@@ -43,6 +43,7 @@ func (s *Session) resume(class *input.Class) bool {
 		return false
 	}
 	s.Class, s.Stored, s.Notices, s.held = class, kept.stored, slices.Clone(kept.notices), maps.Clone(kept.held)
+	s.crds = class.CRDs.For(s.driver.providers.Converts)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.places = maps.Clone(kept.places)
@@ -75,13 +76,13 @@ func (d *Driver) Warm(ctx context.Context, class *input.Class) {
 	// A kind that is first asked for in its storage version is set up again for any other.
 	kinds[0], kinds[1] = class.GroupVersionKind(), class.GroupVersionKind().GroupVersion().WithKind("Cluster")
 	kinds = slices.Concat(class.References(), kinds[:4], class.Kinds(), kinds[4:])
-	go func() {
+	d.warming.Go(func() {
 		for _, kind := range kinds {
 			object := &unstructured.Unstructured{}
 			object.SetGroupVersionKind(kind)
 			_ = d.client.Client.Get(ctx, client.ObjectKey{Namespace: metav1.NamespaceDefault, Name: "none"}, object) // There is none.
 		}
-	}()
+	})
 }
 
 // Preheat builds what all servers share.

@@ -36,6 +36,8 @@ type Session struct {
 	driver *Driver
 	// problems are why the class cannot be used.
 	problems []model.Problem
+	// crds are those that the session's classes have used.
+	crds input.CRDSet
 	// held has the classes and templates that the server took.
 	held map[objectKey]*manifest.Object
 	// sent has what the controller last asked to store for each object.

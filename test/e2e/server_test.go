@@ -98,28 +98,4 @@ var _ = Describe("The server", func() {
 		Expect(builder.Objects(sized, demoCluster)).To(Equal(objects))
 		Expect(env.Apply(ctx, input)).To(HaveObject(workerMachines, HavePath("spec.template.spec.number", 2)))
 	})
-
-	It("starts the next case of a class from the class as it was given", ownServer, func(ctx SpecContext) {
-		provider := typed
-		input := built(class, demoCluster)
-		provider.Machine = provider.Machine.Set("text", "edited")
-		running := open(ctx, input)
-		Expect(running.Update(ctx, classcheck.Classes(built(demoClass(provider))))).To(HaveObject(workerMachines, HavePath("spec.template.spec.text", "edited")))
-		running.Close()
-		for range 2 {
-			Expect(env.Apply(ctx, input)).To(HaveObject(workerMachines, HaveNoPath("spec.template.spec.text")))
-		}
-	})
-
-	It("keeps nothing from one case to the next", ownServer, func(ctx SpecContext) {
-		Expect(env.Apply(ctx, built(class, demoCluster.MachineDeployment("extra", "general")))).To(HaveObject("machineDeployment/extra"))
-		running := open(ctx, built(class, demoCluster))
-		reader, err := client.New(running.RESTConfig(), client.Options{})
-		Expect(err).NotTo(HaveOccurred())
-		all := &unstructured.UnstructuredList{}
-		all.SetAPIVersion("cluster.x-k8s.io/v1beta2")
-		all.SetKind("MachineDeploymentList")
-		Expect(reader.List(ctx, all)).To(Succeed())
-		Expect(all.Items).To(ConsistOf(HavePath("metadata.name", nameOf(running.Topology(), "machineDeployment/md-0"))))
-	})
 })

@@ -173,6 +173,17 @@ spec: {policyName: barrier, validationActions: [Deny]}`)[1]
 		Expect(s.clusters()).To(HaveLen(1))
 	})
 
+	It("that is deleted ends a spec's wait at once", func() {
+		test, ended := &lastWords{T: GinkgoT()}, make(chan struct{})
+		go func() {
+			defer close(ended)
+			pool.Claim(ctx, test, config, pool.Request{Namespace: s.Name, Pool: "ci"})
+		}()
+		Eventually(func() string { return kubectl("", "delete", "poolclaims", "--all", "--namespace", s.Name) }).Should(ContainSubstring("deleted"))
+		Eventually(ended).Should(BeClosed())
+		Expect(test.failure).To(ContainSubstring("not found"))
+	})
+
 	It("loses its Cluster at the end of its lifetime or by another's hand, and gets no second", func() {
 		s.pool("size: 0, topology: " + bare)
 		brief, robbed := s.claim("brief"), s.claim("robbed")

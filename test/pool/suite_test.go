@@ -22,15 +22,14 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
-	"sigs.k8s.io/kustomize/api/krusty"
-	"sigs.k8s.io/kustomize/kyaml/filesys"
 
 	poolv1 "github.com/classcheck/classcheck/pool/api/v1alpha1"
 )
 
 var (
-	logs = flag.String("pool.logs", "", "where the replicas' logs go")
-	ocm  = flag.String("pool.ocm", "", "the folder of the module open-cluster-management.io/api")
+	assets = flag.String("pool.assets", "", "the folder that has kubectl")
+	logs   = flag.String("pool.logs", "", "where the replicas' logs go")
+	ocm    = flag.String("pool.ocm", "", "the folder of the module open-cluster-management.io/api")
 )
 
 var (
@@ -58,10 +57,9 @@ var _ = BeforeSuite(func() {
 	Expect(errors.Join(clusterv1.AddToScheme(scheme.Scheme), poolv1.AddToScheme(scheme.Scheme))).To(Succeed())
 	admin = must(client.NewWithWatch(config, client.Options{}))
 
-	deployment := must(krusty.MakeKustomizer(&krusty.Options{Reorder: krusty.ReorderOptionLegacy, PluginConfig: krusty.MakeDefaultOptions().PluginConfig}).
-		Run(filesys.MakeFsOnDisk(), "../../config/pool"))
-	apply("", string(must(deployment.AsYaml())))
-	installCRDs("../../config/crd/typed", "../../config/crd/ionos", "../../config/pool/crd")
+	kubectl("", "apply", "-k", "../../config/pool")
+	kubectl("", "wait", "crd", "--all", "--for=condition=Established")
+	installCRDs("../../config/crd/typed", "../../config/crd/ionos")
 	DeferCleanup(playProvider())
 	DeferCleanup(func() {
 		for _, r := range replicas {

@@ -15,6 +15,7 @@ spec:
     plural: clusterclaims
     shortNames:
     - poolclaim
+    - poolclaims
     singular: clusterclaim
   scope: Namespaced
   versions:

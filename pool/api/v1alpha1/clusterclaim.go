@@ -6,7 +6,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
-// +kubebuilder:resource:categories=classcheck,shortName=poolclaim
+// +kubebuilder:resource:categories=classcheck,shortName=poolclaim;poolclaims
 // +kubebuilder:printcolumn:name="Pool",type=string,JSONPath=`.spec.clusterPoolName`
 // +kubebuilder:printcolumn:name="Cluster",type=string,JSONPath=`.status.clusterName`
 // +kubebuilder:printcolumn:name="State",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`

@@ -3,7 +3,6 @@ package topology
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
@@ -61,13 +60,6 @@ func (d *Driver) findKinds(ctx context.Context, class *input.Class) error {
 	return nil
 }
 
-// patience is how long a failure has to last to count as the input's fault. A controller tries again once a second.
-const patience = 3 * time.Second
-
-// passing are the failures that say nothing about the input, and are waited out until the time-out.
-var passing = regexp.MustCompile(`(?i)not successfully reconciled|failed calling webhook|conversion webhook|http call failed|connection re|deadline exceeded|time-?out|` +
-	`object has been modified|no matches for|API group resources|" not found|not ready|not been registered|forbidden: User`)
-
 func (s *Session) awaitClass(ctx context.Context) error {
 	defer s.await(ctx, "the ClusterClass controller, which has not seen the class; does it run, with the feature gate ClusterTopology?")()
 	var failingSince time.Time
@@ -88,7 +80,7 @@ func (s *Session) awaitClass(ctx context.Context) error {
 			return false, nil
 		}
 		cause := s.inputWords(condition.Message)
-		if s.await(ctx, "the ClusterClass controller, which reports: "+cause); failingSince.IsZero() || passing.MatchString(cause) {
+		if s.await(ctx, "the ClusterClass controller, which reports: "+cause); failingSince.IsZero() || passes(cause) {
 			failingSince = time.Now()
 		}
 		if time.Since(failingSince) > patience {
@@ -202,7 +194,7 @@ func (v *verdict) see(ctx context.Context, cluster *clusterv1.Cluster) (done boo
 	switch current := condition.ObservedGeneration == cluster.Generation; {
 	case condition.Reason == clusterv1.ClusterTopologyReconciledFailedReason:
 		v.session.await(ctx, "the topology controller, whose last failure is: "+message)
-		if v.cause = message; passing.MatchString(message) {
+		if v.cause = message; passes(message) {
 			v.lasted = nil
 		} else if v.lasted == nil {
 			v.lasted = time.After(patience)

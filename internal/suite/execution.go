@@ -69,7 +69,7 @@ func (e *execution) close() {
 }
 
 func (e *execution) read(sources input.Sources) (_ *input.Input, err error) {
-	if sources.Extensions, err = e.result.extensions(e.Extensions); err != nil {
+	if sources.Extensions, err = e.extensionsOf(e.result.Case); err != nil {
 		return nil, err
 	}
 	loaded, err := e.load(sources)

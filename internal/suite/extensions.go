@@ -9,9 +9,12 @@ import (
 	"github.com/classcheck/classcheck/internal/extension"
 )
 
-// extensions returns the suite's, in which what the command line says takes the place of what the file does.
-func (c *Case) extensions(given []extension.Config) ([]extension.Config, error) {
-	configs := slices.Clone(given)
+// extensionsOf returns a case's, in which what the command line says takes the place of what the suite does.
+func (r *Runner) extensionsOf(c *Case) ([]extension.Config, error) {
+	configs := slices.Clone(r.Extensions)
+	if r.Engine.Management != nil {
+		return configs, nil // The cluster calls those that are registered there.
+	}
 	for _, name := range slices.Sorted(maps.Keys(c.declared)) {
 		declared := c.declared[name]
 		i := slices.IndexFunc(configs, func(config extension.Config) bool { return config.Name == name })

@@ -2,6 +2,9 @@ apiVersion: classcheck.dev/v1alpha1
 kind: Suite
 files: [../../../cmd/classcheck/testdata/base]
 crds: [../../../config/crd/typed]
+# Those that are registered on the cluster take their place.
+extensions:
+  storage: {url: "https://storage.invalid"}
 tests:
 - name: a suite sees the namespace that it gave
   expect:

@@ -23,8 +23,8 @@ import (
 
 const (
 	patience = 2 * time.Minute
-	// featureGates are those of the embedded backend. Rate limiting would only add a second to each reconcile.
-	featureGates = "ClusterTopology=true,KubeadmBootstrapFormatIgnition=true,MachineTaintPropagation=true,RuntimeSDK=true,ReconcilerRateLimiting=false"
+	// featureGates are those of the embedded backend.
+	featureGates = "ClusterTopology=true,KubeadmBootstrapFormatIgnition=true,MachineTaintPropagation=true,RuntimeSDK=true"
 )
 
 type cluster struct {

@@ -14,11 +14,13 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/rand"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/cluster-api/util/annotations"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -63,7 +65,7 @@ type Management struct {
 	client.WithWatch
 
 	mu         sync.Mutex
-	namespaces map[string]bool
+	namespaces map[string]bool // false while one is being deleted
 	stopped    bool
 	pending    sync.WaitGroup // creations and deletions
 	failures   []error
@@ -125,6 +127,13 @@ func (m *Management) NewNamespace(ctx context.Context) (string, error) {
 func (m *Management) Namespaces() []string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(m.namespaces)), func(name string) bool { return !m.namespaces[name] })
+}
+
+// Remaining lists all that are not gone.
+func (m *Management) Remaining() []string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	return slices.Sorted(maps.Keys(m.namespaces))
 }
 
@@ -143,11 +152,12 @@ func (m *Management) DeleteNamespaces(names ...string) {
 		if !m.namespaces[name] {
 			continue
 		}
-		delete(m.namespaces, name)
+		m.namespaces[name] = false
 		m.pending.Go(func() {
-			if err := m.deleteNamespace(name); err != nil {
-				m.mu.Lock()
-				defer m.mu.Unlock()
+			err := m.deleteNamespace(name)
+			m.mu.Lock()
+			defer m.mu.Unlock()
+			if delete(m.namespaces, name); err != nil {
 				m.failures = append(m.failures, fmt.Errorf("namespace %s is left on the cluster: %w", name, err))
 			}
 		})
@@ -165,9 +175,7 @@ func (m *Management) deleteNamespace(name string) error {
 		var clusters clusterv1.ClusterList
 		err := m.List(ctx, &clusters, client.InNamespace(name))
 		for i := 0; i < len(clusters.Items) && err == nil; i++ {
-			if cause = fmt.Errorf("its Cluster %s is still being deleted", clusters.Items[i].Name); clusters.Items[i].DeletionTimestamp == nil {
-				err = client.IgnoreNotFound(m.Delete(ctx, &clusters.Items[i]))
-			}
+			cause, err = fmt.Errorf("its Cluster %s is still being deleted", clusters.Items[i].Name), client.IgnoreNotFound(m.deleteCluster(ctx, &clusters.Items[i]))
 		}
 		if err == nil && len(clusters.Items) == 0 {
 			if cause, err = errors.New("it is still terminating"), m.Delete(ctx, namespace); apierrors.IsNotFound(err) {
@@ -188,6 +196,20 @@ func (m *Management) deleteNamespace(name string) error {
 		return fmt.Errorf("after %s %w", deletionPatience, cause)
 	}
 	return err
+}
+
+// deleteCluster also ends a pause, during which Cluster API would keep its finalizer and the machines.
+func (m *Management) deleteCluster(ctx context.Context, cluster *clusterv1.Cluster) error {
+	if cluster.DeletionTimestamp == nil {
+		if err := m.Delete(ctx, cluster); err != nil {
+			return err
+		}
+	}
+	if !annotations.IsPaused(cluster, cluster) {
+		return nil
+	}
+	resume := `{"metadata": {"annotations": {"` + clusterv1.PausedAnnotation + `": null}}, "spec": {"paused": null}}`
+	return m.Patch(ctx, cluster, client.RawPatch(types.MergePatchType, []byte(resume)))
 }
 
 // Stop releases all namespaces, and waits until those that are being deleted are gone.

@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -16,6 +14,7 @@ import (
 	"github.com/classcheck/classcheck/internal/backend"
 	"github.com/classcheck/classcheck/internal/engine"
 	"github.com/classcheck/classcheck/internal/extension"
+	"github.com/classcheck/classcheck/internal/guard"
 	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/report"
 )
@@ -99,26 +98,46 @@ func (a *app) withEngine(ctx context.Context, flags engineFlags, work func(conte
 	if err != nil {
 		return err
 	}
-	note := func(format string, args ...any) {
-		report.Notices(a.stderr, []model.Notice{model.Notef(model.Position{}, format, args...)})
-	}
 	if running.Management != nil {
-		note("using the cluster at %s", running.Management.Config.Host)
+		a.note("using the cluster at %s", running.Management.Config.Host)
 	}
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := guard.Interruptible(ctx)
 	defer stop()
+	insisted, stopCounting := guard.Insisted()
+	defer stopCounting()
 	if err = work(ctx, running); ctx.Err() != nil {
 		err = errInterrupted
 	}
-	if running.Management != nil && !flags.existing.KeepNamespaces {
-		note("waiting until the namespaces that were made there are gone")
-	} else if running.Management != nil && len(running.Management.Namespaces()) > 0 {
-		note("kept the namespaces %s; delete their Clusters first", strings.Join(running.Management.Namespaces(), ", "))
-	}
-	if stopErr := running.Stop(); err == nil {
+	if stopErr := a.stopEngine(running, insisted); err == nil {
 		err = stopErr
 	} else if stopErr != nil {
 		report.Error(a.stderr, stopErr)
 	}
 	return err
+}
+
+// stopEngine lets the user give up on an existing cluster's namespaces, which may take minutes to go.
+func (a *app) stopEngine(running *engine.Engine, giveUp <-chan struct{}) error {
+	cluster := running.Management
+	if cluster == nil || len(cluster.Remaining()) == 0 {
+		return running.Stop()
+	}
+	remaining := func() string { return strings.Join(cluster.Remaining(), ", ") }
+	if cluster.KeepNamespaces {
+		a.note("kept the namespaces %s; delete their Clusters first", remaining())
+	} else {
+		a.note("waiting until the namespaces %s are gone; a second Ctrl-C leaves them", remaining())
+	}
+	stopped := make(chan error, 1)
+	go func() { stopped <- running.Stop() }()
+	select {
+	case err := <-stopped:
+		return err
+	case <-giveUp:
+		return fmt.Errorf("left the namespaces %s on the cluster; delete their Clusters first", remaining())
+	}
+}
+
+func (a *app) note(format string, arguments ...any) {
+	report.Notices(a.stderr, []model.Notice{model.Notef(model.Position{}, format, arguments...)})
 }

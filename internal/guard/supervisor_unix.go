@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"os/signal"
 	"regexp"
 	"syscall"
 	"time"
@@ -24,7 +23,7 @@ func Supervise(ctx context.Context) (int, error) {
 	if launch.Err != nil {
 		return 0, launch.Err
 	}
-	interrupted, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	interrupted, stop := Interruptible(ctx)
 	defer stop()
 	context.AfterFunc(interrupted, func() { _ = worker.Lifeline.Close() })
 	lastWords := make(chan []byte, 1)

@@ -17,6 +17,8 @@ import (
 	"github.com/onsi/gomega/gexec"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/rand"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -97,15 +99,12 @@ var _ = Describe("On a management cluster", realControllers, func() {
 			cluster, objects := &clusterv1.Cluster{}, management.ClusterProxy.GetClient()
 			Expect(objects.Get(ctx, client.ObjectKey{Namespace: string(name[1]), Name: "kept"}, cluster)).To(Succeed())
 			Expect(objects.Delete(ctx, cluster)).To(Succeed())
-			namespace := &corev1.Namespace{}
-			namespace.Name = cluster.Namespace
-			Expect(objects.Delete(ctx, namespace)).To(Succeed())
+			Expect(objects.Delete(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: cluster.Namespace}})).To(Succeed())
 		})
 
-		It("leaves no namespace and no process after Ctrl-C", func(ctx SpecContext) {
-			name, objects := "interrupted-"+rand.String(5), management.ClusterProxy.GetClient()
-			// The new worker waits for machines that never come.
-			moreWorkers := filepath.Join(GinkgoT().TempDir(), "more.yaml")
+		// stuck starts a diff whose new worker waits for machines that never come.
+		stuck := func(ctx SpecContext) (*gexec.Session, *clusterv1.Cluster) {
+			name, moreWorkers := "interrupted-"+rand.String(5), filepath.Join(GinkgoT().TempDir(), "more.yaml")
 			template, err := os.ReadFile(folder + "cluster-template.yaml")
 			Expect(err).NotTo(HaveOccurred())
 			Expect(os.WriteFile(moreWorkers, regexp.MustCompile(`name: md-0`).ReplaceAll(template, []byte("name: md-1")), 0o600)).To(Succeed())
@@ -115,15 +114,41 @@ var _ = Describe("On a management cluster", realControllers, func() {
 
 			var clusters clusterv1.ClusterList
 			Eventually(ctx, func() ([]clusterv1.Cluster, error) {
-				err := objects.List(ctx, &clusters, client.MatchingFields{"metadata.name": name})
+				err := management.ClusterProxy.GetClient().List(ctx, &clusters, client.MatchingFields{"metadata.name": name})
 				return clusters.Items, err
-			}).WithTimeout(time.Minute).Should(HaveLen(1))
-			Expect(syscall.Kill(-session.Command.Process.Pid, syscall.SIGINT)).To(Succeed())
+			}).WithTimeout(time.Minute).Should(ConsistOf(HaveField("Finalizers", Not(BeEmpty()))))
+			return session, &clusters.Items[0]
+		}
+		change := func(ctx SpecContext, cluster *clusterv1.Cluster, patch string) {
+			Expect(management.ClusterProxy.GetClient().Patch(ctx, cluster, client.RawPatch(types.MergePatchType, []byte(patch)))).To(Succeed())
+		}
 
-			Expect(session.Wait(2 * time.Minute)).To(gexec.Exit(2))
-			Expect(session.Err).To(gbytes.Say("interrupted"))
-			Expect(objects.Get(ctx, client.ObjectKey{Name: clusters.Items[0].Namespace}, &corev1.Namespace{})).To(Satisfy(apierrors.IsNotFound))
-			Expect(syscall.Kill(-session.Command.Process.Pid, 0)).To(MatchError(syscall.ESRCH), fmt.Sprint("a process is left in group ", session.Command.Process.Pid))
+		DescribeTable("leaves no namespace and no process",
+			func(ctx SpecContext, signal syscall.Signal, patch string) {
+				session, cluster := stuck(ctx)
+				change(ctx, cluster, patch)
+				Expect(syscall.Kill(-session.Command.Process.Pid, signal)).To(Succeed())
+
+				Expect(session.Wait(2 * time.Minute)).To(gexec.Exit(2))
+				Expect(session.Err).To(gbytes.Say("interrupted"))
+				Expect(management.ClusterProxy.GetClient().Get(ctx, client.ObjectKey{Name: cluster.Namespace}, &corev1.Namespace{})).To(Satisfy(apierrors.IsNotFound))
+				Expect(syscall.Kill(-session.Command.Process.Pid, 0)).To(MatchError(syscall.ESRCH), fmt.Sprint("a process is left in group ", session.Command.Process.Pid))
+			},
+			Entry("after Ctrl-C, even of a paused Cluster", syscall.SIGINT,
+				`{"metadata": {"annotations": {"cluster.x-k8s.io/paused": ""}}, "spec": {"paused": true}}`),
+			Entry("when its terminal goes", syscall.SIGHUP, `{}`))
+
+		It("names the namespace that it leaves after a second Ctrl-C", func(ctx SpecContext) {
+			session, cluster := stuck(ctx)
+			change(ctx, cluster, `{"metadata": {"finalizers": ["classcheck.dev/test"]}}`)
+			Expect(syscall.Kill(-session.Command.Process.Pid, syscall.SIGINT)).To(Succeed())
+			Eventually(session.Err).WithTimeout(time.Minute).Should(gbytes.Say("waiting until the namespaces " + cluster.Namespace + " are gone"))
+			Expect(syscall.Kill(-session.Command.Process.Pid, syscall.SIGINT)).To(Succeed())
+			Expect(session.Wait(time.Minute)).To(gexec.Exit(2))
+			Expect(session.Err).To(gbytes.Say("left the namespaces " + cluster.Namespace))
+
+			change(ctx, cluster, `{"metadata": {"finalizers": null}}`)
+			Expect(management.ClusterProxy.GetClient().Delete(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: cluster.Namespace}})).To(Succeed())
 		})
 	})
 

@@ -30,8 +30,8 @@ type Base struct {
 
 // A Backend starts servers.
 type Backend interface {
-	// Start returns an empty server that serves crds beside the base, and calls webhooks.
-	Start(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition, webhooks http.Handler) (Server, error)
+	// Start returns an empty server that serves the base, and calls webhooks.
+	Start(ctx context.Context, webhooks http.Handler) (Server, error)
 	// Exclusive reports whether a server must be stopped before the next starts.
 	Exclusive() bool
 	// Stop releases what the backend holds, once its servers are stopped.

@@ -38,15 +38,11 @@ func newEmbedded(base Base) embedded {
 	return embedded{base: options}
 }
 
-func (e embedded) Start(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition, webhooks http.Handler) (Server, error) {
+func (e embedded) Start(ctx context.Context, webhooks http.Handler) (Server, error) {
 	options := e.base
 	options.Webhooks = webhooks
 	server, err := apiserver.Start(ctx, options)
 	if err != nil {
-		return nil, err
-	}
-	if err := (embeddedServer{server}).Add(ctx, crds); err != nil {
-		server.Stop()
 		return nil, err
 	}
 	return embeddedServer{server}, nil

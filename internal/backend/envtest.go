@@ -44,7 +44,7 @@ func newEnvtest(base Base) (*envtestBackend, error) {
 	return &envtestBackend{base: base}, nil
 }
 
-func (b *envtestBackend) Start(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition, webhooks http.Handler) (Server, error) {
+func (b *envtestBackend) Start(ctx context.Context, webhooks http.Handler) (Server, error) {
 	if b.contents != nil && !b.contents.hasOnlyOurCRDs(ctx) {
 		if err := b.Stop(); err != nil {
 			return nil, err
@@ -59,9 +59,6 @@ func (b *envtestBackend) Start(ctx context.Context, crds []*apiextensionsv1.Cust
 		return nil, err
 	}
 	b.webhooks.Store(&webhooks)
-	if err := (envtestTurn{b}).Add(ctx, crds); err != nil {
-		return nil, fmt.Errorf("installing CRDs on envtest: %w", err)
-	}
 	return envtestTurn{b}, nil
 }
 
@@ -125,7 +122,10 @@ func (t envtestTurn) Config() *rest.Config { return rest.CopyConfig(t.backend.pr
 func (t envtestTurn) Add(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition) error {
 	hooks := t.backend.process.WebhookInstallOptions
 	host := "https://" + net.JoinHostPort(hooks.LocalServingHost, strconv.Itoa(hooks.LocalServingPort))
-	return t.backend.contents.install(ctx, convertingAt(host, hooks.LocalServingCAData, crds))
+	if err := t.backend.contents.install(ctx, convertingAt(host, hooks.LocalServingCAData, crds)); err != nil {
+		return fmt.Errorf("installing CRDs on envtest: %w", err)
+	}
+	return nil
 }
 
 func (t envtestTurn) Wipe(ctx context.Context) error { return t.backend.contents.wipe(ctx) }

@@ -29,7 +29,7 @@ type contents struct {
 	client    metadata.Interface
 	base      []*apiextensionsv1.CustomResourceDefinition
 	installed map[string]*apiextensionsv1.CustomResourceDefinition
-	// lastSeen describes the server's CRDs after the last install.
+	// lastSeen describes the server's CRDs after the last install, and is empty before the first.
 	lastSeen string
 }
 
@@ -69,7 +69,7 @@ func (c *contents) install(ctx context.Context, crds []*apiextensionsv1.CustomRe
 // hasOnlyOurCRDs is false once a case's own client has added, changed or deleted one.
 func (c *contents) hasOnlyOurCRDs(ctx context.Context) bool {
 	seen, err := c.describeCRDs(ctx)
-	return err == nil && seen == c.lastSeen
+	return err == nil && (seen == c.lastSeen || c.lastSeen == "")
 }
 
 func (c *contents) describeCRDs(ctx context.Context) (description string, _ error) {

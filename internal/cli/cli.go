@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/classcheck/classcheck/internal/backend"
 	"github.com/classcheck/classcheck/internal/engine"
 	"github.com/classcheck/classcheck/internal/guard"
 	"github.com/classcheck/classcheck/internal/model"
@@ -36,6 +37,7 @@ type app struct {
 	environment    []string
 	// worker is nil in the process that the user started.
 	worker *guard.Worker
+	spare  engine.Spare
 }
 
 // Main runs the command line of this process and returns its exit code.
@@ -97,9 +99,11 @@ Exit codes: 0 fine, 1 the input is at fault, 2 it could not be judged.`,
 }
 
 // working adapts a command that runs Cluster API.
-func working(work func(ctx context.Context, arguments []string) error) func(*cobra.Command, []string) error {
+func (a *app) working(work func(ctx context.Context, arguments []string) error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, arguments []string) error {
-		go engine.Preheat()
+		if command.Flag("backend").Value.String() == backend.Embedded {
+			a.spare = engine.StartSpare(command.Context())
+		}
 		return work(command.Context(), arguments)
 	}
 }

@@ -40,7 +40,7 @@ As with kubectl apply, what only the base has stays. Clusters may come from
   classcheck diff --base released/class.yaml -f class.yaml -f fleet.yaml --crds config --fail-on rollout
   classcheck diff --base manifests -f manifests --crds config --var workerNumCores=8`,
 		Args: cobra.NoArgs,
-		RunE: working(func(ctx context.Context, _ []string) error { return a.diff(ctx, &flags) }),
+		RunE: a.working(func(ctx context.Context, _ []string) error { return a.diff(ctx, &flags) }),
 	}
 	flags.addTo(command)
 	set := command.Flags()

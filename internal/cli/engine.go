@@ -91,7 +91,7 @@ func (a *app) withEngine(ctx context.Context, flags engineFlags, work func(conte
 	if err != nil {
 		return err
 	}
-	if a.worker != nil {
+	if options.Spare = a.spare; a.worker != nil {
 		options.Watch = a.worker.Watch
 	}
 	running, err := engine.New(options)

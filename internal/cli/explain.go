@@ -35,7 +35,7 @@ ROLE is one of these, where NAME may be *:
 		Example: `  classcheck explain controlPlane -f manifests --crds config/crd
   classcheck explain 'machineDeployment/*/infrastructure' spec.template.spec.disk -f manifests --crds config/crd`,
 		Args: cobra.MaximumNArgs(2),
-		RunE: working(func(ctx context.Context, arguments []string) error { return a.explain(ctx, &flags, arguments) }),
+		RunE: a.working(func(ctx context.Context, arguments []string) error { return a.explain(ctx, &flags, arguments) }),
 	}
 	flags.addTo(command)
 	addChoice(command, &flags.output, "output", "o", "the format", "text", "json", report.HTML)

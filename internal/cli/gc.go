@@ -12,6 +12,7 @@ import (
 // allocates as it starts stays, so the first collection comes late. One case then ends within a second,
 // in little memory. A longer run trades a fixed amount of memory for time.
 func tuneCollector() {
+	runtime.MemProfileRate = 0 // Nothing reads the profile.
 	if os.Getenv("GOGC") != "" {
 		return
 	}

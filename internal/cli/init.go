@@ -32,7 +32,7 @@ to CLASS.test.yaml in the current folder. If the input has no Cluster, one is ma
 up and written beside it. No file is ever overwritten.`,
 		Example: "  classcheck init -f clusterclass.yaml -f cluster.yaml --crds config/crd --env-file vars.env",
 		Args:    cobra.MaximumNArgs(1),
-		RunE:    working(func(ctx context.Context, arguments []string) error { return a.init(ctx, &flags, arguments) }),
+		RunE:    a.working(func(ctx context.Context, arguments []string) error { return a.init(ctx, &flags, arguments) }),
 	}
 	flags.addTo(command)
 	return command

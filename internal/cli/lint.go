@@ -37,7 +37,7 @@ The exit code is 1 if there is an error or, with --strict, a warning. A comment
 		Example: `  classcheck lint -f clusterclass.yaml --crds config/crd
   classcheck lint -f manifests --crds config/crd --strict --explore`,
 		Args: cobra.NoArgs,
-		RunE: working(func(ctx context.Context, _ []string) error { return a.lint(ctx, &flags) }),
+		RunE: a.working(func(ctx context.Context, _ []string) error { return a.lint(ctx, &flags) }),
 	}
 	flags.addTo(command)
 	flags.addReportsTo(command, report.Formats)

@@ -33,7 +33,7 @@ is the same in every run.`,
   classcheck render -f manifests --crds config/crd --env-file vars.env -o tree
   classcheck render -f manifests --crds config/crd --var workerNumCores=8 --output-dir out`,
 		Args: cobra.NoArgs,
-		RunE: working(func(ctx context.Context, _ []string) error { return a.render(ctx, &flags) }),
+		RunE: a.working(func(ctx context.Context, _ []string) error { return a.render(ctx, &flags) }),
 	}
 	flags.addTo(command)
 	addChoice(command, &flags.output, "output", "o", "the format", "yaml", "json", "tree")

@@ -33,7 +33,7 @@ files are saved, and POST /api/v1/render for other programs. For a class that ha
 no Cluster, one is made up. The server asks for no password.`,
 		Example: "  classcheck serve -f manifests --crds config/crd",
 		Args:    cobra.NoArgs,
-		RunE:    working(func(ctx context.Context, _ []string) error { return a.serve(ctx, &flags) }),
+		RunE:    a.working(func(ctx context.Context, _ []string) error { return a.serve(ctx, &flags) }),
 	}
 	flags.addTo(command)
 	command.Flags().StringVar(&flags.listen, "listen", "127.0.0.1:8080", "listen at `HOST:PORT`; port 0 takes a free one")

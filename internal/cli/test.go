@@ -37,7 +37,7 @@ func (a *app) testCommand() *cobra.Command {
 A suite names its own input, and sees nothing of the environment.`,
 		Example: `  classcheck test
   classcheck test templates --min-coverage 100 --mutate --report junit=out/junit.xml`,
-		RunE: working(func(ctx context.Context, paths []string) error { return a.test(ctx, &flags, paths) }),
+		RunE: a.working(func(ctx context.Context, paths []string) error { return a.test(ctx, &flags, paths) }),
 	}
 	set := command.Flags()
 	set.SortFlags = false

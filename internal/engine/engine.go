@@ -27,6 +27,8 @@ type Options struct {
 	// Existing is only for the backend of that name, and Providers only for the others.
 	Existing  backend.ExistingOptions
 	Providers []topology.Provider
+	// Spare, if set, is the first server. It is only for the embedded backend without Providers.
+	Spare Spare
 	// Timeout bounds each step of a case, but not the wait for a server.
 	Timeout time.Duration
 	// Watch, if set, hears what each lease is working on, so that a crash can be
@@ -55,9 +57,6 @@ type servers interface {
 	exclusive() bool
 	stop() error
 }
-
-// Preheat does the part of a start that is the same for all input, so that it can go on while that is read.
-func Preheat() { topology.Preheat() }
 
 // New starts nothing yet: servers start when a case needs one.
 func New(options Options) (*Engine, error) {
@@ -92,7 +91,7 @@ func newPool(options Options) (*pool, error) {
 		return nil, err
 	}
 	started, err := backend.New(options.Backend, providers.Base)
-	return &pool{backend: started, providers: providers, keep: max(maxIdle, runtime.GOMAXPROCS(0)), all: map[*topology.Driver]bool{}}, err
+	return &pool{backend: started, providers: providers, spare: options.Spare, keep: max(maxIdle, runtime.GOMAXPROCS(0)), all: map[*topology.Driver]bool{}}, err
 }
 
 // Lease waits for a turn in an empty place that can take the class. The caller must Close it.

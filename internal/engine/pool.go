@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -21,6 +22,7 @@ var errStopped = errors.New("the environment is stopped")
 type pool struct {
 	backend   backend.Backend
 	providers *topology.Providers
+	spare     Spare
 	keep      int
 
 	mu      sync.Mutex
@@ -52,17 +54,20 @@ func (p *pool) begin(ctx context.Context, class *input.Class) (*topology.Session
 	return driver.NewSession(), nil
 }
 
-func (p *pool) start(ctx context.Context, crds input.CRDSet) (*topology.Driver, error) {
+func (p *pool) start(ctx context.Context, crds input.CRDSet) (_ *topology.Driver, err error) {
 	invalid := make(chan error, 1)
 	go func() { invalid <- crds.Validate(ctx) }()
-	driver, err := topology.Start(ctx, p.backend, p.providers, crds)
-	if rejection := <-invalid; rejection != nil {
-		if err == nil {
-			driver.Stop()
+	driver := p.spare.take()
+	if driver == nil {
+		if driver, err = topology.Start(ctx, p.backend, p.providers); err != nil {
+			return nil, cmp.Or(<-invalid, err)
 		}
-		return nil, rejection
+	}
+	if err = <-invalid; err == nil {
+		err = driver.Add(ctx, crds)
 	}
 	if err != nil {
+		driver.Stop()
 		return nil, err
 	}
 	p.mu.Lock()

@@ -37,9 +37,14 @@ func (s *Session) install(ctx context.Context, class *input.Class) error {
 	if err := s.serve(ctx, class); err != nil {
 		return err
 	}
+	objects := append(slices.Clone(class.Templates), class.Object)
+	if s.Class == nil && s.driver.management == nil {
+		// Nothing acts on the class yet, and while it is admitted, the server can set up the templates' kinds.
+		objects = append([]*manifest.Object{class.Object}, class.Templates...)
+	}
 	s.Class, s.Stored = class, nil
 	problems := slices.Clone(class.Problems)
-	for _, object := range append(slices.Clone(class.Templates), class.Object) {
+	for _, object := range objects {
 		found, err := s.put(ctx, object)
 		if err != nil {
 			return err

@@ -59,28 +59,28 @@ type Driver struct {
 	versions  map[schema.GroupKind]string // the storage version of each kind
 
 	// These are for a server of our own.
-	server    backend.Server
-	crds      input.CRDSet // the providers'
-	mapper    *meta.DefaultRESTMapper
-	classes   *clusterclass.Reconciler
-	clusters  *topologycluster.Reconciler
-	cancel    context.CancelFunc
-	installed *installation
-	warming   sync.WaitGroup
+	server      backend.Server
+	crds        input.CRDSet // the providers'
+	mapper      *meta.DefaultRESTMapper
+	classes     *clusterclass.Reconciler
+	clusters    *topologycluster.Reconciler
+	cancel      context.CancelFunc
+	installed   *installation
+	stopWarming context.CancelFunc
 
 	// These are for an existing cluster. A kind is unattended if we installed its CRD, and so no controller.
 	management *backend.Management
 	unattended map[schema.GroupKind]bool
 }
 
-// Start starts a server with the providers' CRDs, and connects Cluster API to it.
-func Start(ctx context.Context, servers backend.Backend, providers *Providers, providerCRDs input.CRDSet) (*Driver, error) {
+// Start starts a server, and connects Cluster API to it. Add the providers' CRDs next.
+func Start(ctx context.Context, servers backend.Backend, providers *Providers) (*Driver, error) {
 	setGlobals()
 	lifetime, cancel := context.WithCancel(logr.NewContext(context.WithoutCancel(ctx), logr.Discard()))
-	d := &Driver{providers: providers, crds: providerCRDs, mapper: meta.NewDefaultRESTMapper(nil), versions: map[schema.GroupKind]string{}, cancel: cancel}
+	d := &Driver{providers: providers, mapper: meta.NewDefaultRESTMapper(nil), versions: map[schema.GroupKind]string{}, cancel: cancel}
 	mux := http.NewServeMux()
 	var err error
-	if d.server, err = servers.Start(ctx, providerCRDs.List(), d.webhookHandler(lifetime, mux)); err != nil {
+	if d.server, err = servers.Start(ctx, d.webhookHandler(lifetime, mux)); err != nil {
 		cancel()
 		return nil, err
 	}

@@ -50,7 +50,10 @@ func (s *Session) serve(ctx context.Context, class *input.Class) error {
 		return err
 	}
 	if lacking := needed.Without(d.crds); len(lacking.Definitions) > 0 {
-		if err := d.add(ctx, lacking); err != nil {
+		if err := lacking.Validate(ctx); err != nil {
+			return err
+		}
+		if err := d.Add(ctx, lacking); err != nil {
 			return err
 		}
 	}
@@ -58,11 +61,8 @@ func (s *Session) serve(ctx context.Context, class *input.Class) error {
 	return nil
 }
 
-func (d *Driver) add(ctx context.Context, crds input.CRDSet) error {
-	if err := crds.Validate(ctx); err != nil {
-		return err
-	}
-	d.warming.Wait() // It reads the mapper.
+// Add serves CRDs that are valid, each in the place of any for its kind.
+func (d *Driver) Add(ctx context.Context, crds input.CRDSet) error {
 	if err := d.server.Add(ctx, crds.List()); err != nil {
 		return err
 	}

@@ -5,17 +5,11 @@ import (
 	"maps"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apiserver/pkg/cel/environment"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/classcheck/classcheck/internal/input"
 	"github.com/classcheck/classcheck/internal/manifest"
 	"github.com/classcheck/classcheck/internal/model"
-	"github.com/classcheck/classcheck/internal/topology/install"
 )
 
 // An installation is a class that was accepted on an empty server. The next case of that class starts from it.
@@ -64,30 +58,4 @@ func (d *Driver) Reset(ctx context.Context, class *input.Class) error {
 	d.installed = nil
 	d.client.own(nil)
 	return d.server.Wipe(ctx)
-}
-
-// Warm has the server get ready for the kinds of a topology, which it would otherwise do at the
-// first request for each. It returns at once, so that this goes on beside the first of them.
-func (d *Driver) Warm(ctx context.Context, class *input.Class) {
-	var kinds []schema.GroupVersionKind
-	for _, kind := range []string{"ClusterClass", "Cluster", "MachineDeployment", "MachinePool", "MachineHealthCheck", "Machine"} {
-		kinds = append(kinds, clusterv1.GroupVersion.WithKind(kind))
-	}
-	// A kind that is first asked for in its storage version is set up again for any other.
-	kinds[0], kinds[1] = class.GroupVersionKind(), class.GroupVersionKind().GroupVersion().WithKind("Cluster")
-	kinds = slices.Concat(class.References(), kinds[:4], class.Kinds(), kinds[4:])
-	d.warming.Go(func() {
-		for _, kind := range kinds {
-			object := &unstructured.Unstructured{}
-			object.SetGroupVersionKind(kind)
-			_ = d.client.Client.Get(ctx, client.ObjectKey{Namespace: metav1.NamespaceDefault, Name: "none"}, object) // There is none.
-		}
-	})
-}
-
-// Preheat builds what all servers share.
-func Preheat() {
-	install.CRDs()
-	environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion())
-	Scheme()
 }

@@ -55,19 +55,25 @@ func (o *Object) LocateText(path model.Path, textLine int) model.Position {
 func (o *Object) descend(node *yaml.Node, path model.Path, start int) (_ *yaml.Node, line int, holds bool) {
 	line = node.Line
 	for i := start; i < len(path); i++ {
-		name := path[:i+1].Child("name").Text(o.Object)
+		name := ""
+		if path[i].InList {
+			name = path[:i+1].Child("name").Text(o.Object)
+		}
 		next, nextLine := enter(node, path[i], name)
 		if next == nil || path[i].InList && len(o.patches) > 0 && !canBe(scalar(next, "name"), name) {
 			return node, line, false
 		}
 		node, line = next, nextLine
 	}
+	if dealias(node).Kind != yaml.ScalarNode {
+		return node, line, true
+	}
 	value, _ := path.Lookup(o.Object)
 	text, isText := value.(string)
 	if !isText {
 		text = model.JSON(value)
 	}
-	return node, line, dealias(node).Kind != yaml.ScalarNode || canBe(dealias(node).Value, text)
+	return node, line, canBe(dealias(node).Value, text)
 }
 
 // canBe compares what is written with what came of it.

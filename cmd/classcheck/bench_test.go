@@ -69,6 +69,12 @@ type cost struct {
 	mebibytes float64
 }
 
+func (c cost) report(b *testing.B) {
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(c.time.Seconds(), "s")
+	b.ReportMetric(c.mebibytes, "MiB")
+}
+
 // measure returns the median time and the highest peak of some runs of the real binary, each a new process.
 func measure(b *testing.B, runs int, arguments ...string) (result cost) {
 	var times []time.Duration
@@ -93,9 +99,7 @@ func BenchmarkCommands(b *testing.B) {
 			b.Run(s.name+"/"+name, func(b *testing.B) {
 				measured := run(b)
 				costs[name] = measured
-				b.ReportMetric(0, "ns/op")
-				b.ReportMetric(measured.time.Seconds(), "s")
-				b.ReportMetric(measured.mebibytes, "MiB")
+				measured.report(b)
 				if other, known := costs[against]; known {
 					b.ReportMetric(float64(measured.time)/float64(other.time), "x-"+against)
 				}
@@ -111,7 +115,7 @@ func BenchmarkCommands(b *testing.B) {
 	}
 }
 
-// BenchmarkFleet changes a patch under Clusters in 50 namespaces, of which each rolls one worker.
+// BenchmarkFleet renders Clusters in one namespace, and changes a patch under Clusters in 50, of which each rolls one worker.
 func BenchmarkFleet(b *testing.B) {
 	const folder = "testdata/acme/"
 	class, classErr := os.ReadFile(folder + "class.yaml")
@@ -119,17 +123,18 @@ func BenchmarkFleet(b *testing.B) {
 	if err != nil || classErr != nil {
 		b.Fatal(err, classErr)
 	}
-	for _, size := range []int{20, 200} {
-		b.Run(fmt.Sprint(size), func(b *testing.B) {
+	changed := write(b, "class.yaml", strings.Replace(string(class), "variable: gpuCount", "template: '{{ add .gpuCount 1 }}'", 1))
+	row := func(size, namespaces int, arguments ...string) {
+		b.Run(fmt.Sprint(arguments[0], "/", size), func(b *testing.B) {
 			var fleet strings.Builder
 			for i := range size {
-				fleet.WriteString("---\n" + strings.Replace(string(cluster), "name: demo", fmt.Sprintf("name: demo-%d\n  namespace: team-%d", i, i%50), 1))
+				fleet.WriteString("---\n" + strings.Replace(string(cluster), "name: demo", fmt.Sprintf("name: demo-%d\n  namespace: team-%d", i, i%namespaces), 1))
 			}
-			changed := write(b, "class.yaml", strings.Replace(string(class), "variable: gpuCount", "template: '{{ add .gpuCount 1 }}'", 1))
-			measured := measure(b, 1, "diff", "--base", folder+"class.yaml", "-f", changed, "-f", write(b, "fleet.yaml", fleet.String()), "--crds", folder+"crds")
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(measured.time.Seconds(), "s")
-			b.ReportMetric(measured.mebibytes, "MiB")
+			measure(b, 1, append(arguments, "-f", changed, "-f", write(b, "fleet.yaml", fleet.String()), "--crds", folder+"crds")...).report(b)
 		})
+	}
+	for _, size := range []int{20, 200} {
+		row(size, 1, "render")
+		row(size, 50, "diff", "--base", folder+"class.yaml")
 	}
 }

@@ -47,17 +47,17 @@ func (r keyRange) holds(key []byte) bool {
 	return bytes.Compare(key, r.start) >= 0 && bytes.Compare(key, r.end) < 0
 }
 
-func (m *memory) Range(_ context.Context, request *pb.RangeRequest, _ ...grpc.CallOption) (*pb.RangeResponse, error) {
+func (m *memory) Range(ctx context.Context, request *pb.RangeRequest, _ ...grpc.CallOption) (*pb.RangeResponse, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.read(request), nil
+	return m.read(request, labelsRequiredIn(ctx)), nil
 }
 
-func (m *memory) read(request *pb.RangeRequest) *pb.RangeResponse {
+func (m *memory) read(request *pb.RangeRequest, required requiredLabels) *pb.RangeResponse {
 	var found []*mvccpb.KeyValue
 	if len(request.RangeEnd) > 0 {
 		for _, entry := range m.entries {
-			if (keyRange{request.Key, request.RangeEnd}).holds(entry.Key) {
+			if (keyRange{request.Key, request.RangeEnd}).holds(entry.Key) && !required.ruleOut(entry.Value) {
 				found = append(found, entry)
 			}
 		}
@@ -108,7 +108,7 @@ func (m *memory) perform(operation *pb.RequestOp) *pb.ResponseOp {
 		m.remove(string(deletion.Key))
 		return &pb.ResponseOp{Response: &pb.ResponseOp_ResponseDeleteRange{ResponseDeleteRange: &pb.DeleteRangeResponse{}}}
 	}
-	return &pb.ResponseOp{Response: &pb.ResponseOp_ResponseRange{ResponseRange: m.read(operation.GetRequestRange())}}
+	return &pb.ResponseOp{Response: &pb.ResponseOp_ResponseRange{ResponseRange: m.read(operation.GetRequestRange(), nil)}}
 }
 
 func (m *memory) put(key string, value []byte) {

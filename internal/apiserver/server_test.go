@@ -64,6 +64,28 @@ func TestListsPageAndKeepToTheirNamespace(t *testing.T) {
 		HaveField("Items", HaveExactElements(HaveField("Name", "z"))))
 }
 
+func TestListsSelectByLabel(t *testing.T) {
+	g := NewWithT(t)
+	_, clientset := start(t)
+	maps := clientset.CoreV1().ConfigMaps("a")
+	for name, labels := range map[string]map[string]string{"one": {"a.io/n": "1", "owned": ""}, "ten": {"a.io/n": "10"}, "none": nil} {
+		object := configMap(name)
+		object.Labels, object.Annotations = labels, map[string]string{"a.io/n": "2"}
+		g.Expect(maps.Create(t.Context(), object, metav1.CreateOptions{})).NotTo(BeNil())
+	}
+	for selector, want := range map[string][]string{
+		"a.io/n=1": {"one"}, "a.io/n=1,owned=": {"one"}, "a.io/n=2": nil, "a.io/n!=1": {"none", "ten"}, "a.io/n in (1,10)": {"one", "ten"}, "!owned,a.io/n": {"ten"},
+	} {
+		list, err := maps.List(t.Context(), metav1.ListOptions{LabelSelector: selector})
+		g.Expect(err).NotTo(HaveOccurred())
+		var names []string
+		for _, object := range list.Items {
+			names = append(names, object.Name)
+		}
+		g.Expect(names).To(Equal(want), selector)
+	}
+}
+
 func TestAWatchCatchesUpAndSeesTheWipe(t *testing.T) {
 	g := NewWithT(t)
 	server, clientset := start(t)

@@ -23,6 +23,8 @@ jobs:
         - test-browser
         - test-e2e RACE=1
         - test-e2e BACKEND=envtest
+        - test-e2e BACKEND=existing GINKGO_NODES=4
+        - test-pool
     steps:
     - uses: actions/checkout@v4
       with:
@@ -30,9 +32,12 @@ jobs:
     - uses: actions/setup-go@v5
       with:
         go-version-file: go.mod
+    # For kube-controller-manager, which setup-envtest does not have.
+    - uses: mamba-org/setup-micromamba@v2
+      if: ${{ contains(matrix.arguments, 'BACKEND=existing') || matrix.arguments == 'test-pool' }}
     - run: make ${{ matrix.arguments }}
     - uses: actions/upload-artifact@v4
-      if: ${{ !cancelled() && startsWith(matrix.arguments, 'test-e2e') }}
+      if: ${{ !cancelled() && (startsWith(matrix.arguments, 'test-e2e') || matrix.arguments == 'test-pool') }}
       with:
         name: junit-${{ strategy.job-index }}
         path: _artifacts

@@ -65,7 +65,7 @@ type Management struct {
 	client.WithWatch
 
 	mu         sync.Mutex
-	namespaces map[string]bool // false while one is being deleted
+	namespaces map[string]bool // false once its deletion has begun
 	stopped    bool
 	pending    sync.WaitGroup // creations and deletions
 	failures   []error
@@ -157,7 +157,9 @@ func (m *Management) DeleteNamespaces(names ...string) {
 			err := m.deleteNamespace(name)
 			m.mu.Lock()
 			defer m.mu.Unlock()
-			if delete(m.namespaces, name); err != nil {
+			if err == nil {
+				delete(m.namespaces, name)
+			} else {
 				m.failures = append(m.failures, fmt.Errorf("namespace %s is left on the cluster: %w", name, err))
 			}
 		})

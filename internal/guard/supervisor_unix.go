@@ -41,7 +41,7 @@ func Supervise(ctx context.Context) (int, error) {
 		return 0, err
 	}
 	status, _ := state.Sys().(syscall.WaitStatus)
-	if finished {
+	if finished && status.Exited() {
 		return status.ExitStatus(), nil
 	}
 	killOrphans(ctx, worker.Scratch)

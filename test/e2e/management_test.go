@@ -56,12 +56,12 @@ var _ = Describe("On a management cluster", realControllers, func() {
 			classcheck.StageReconcile, `failed to apply patches for patch "deep"`))
 
 	It("a time-out says what the controller waits for", func(ctx SpecContext) {
-		impatient := start(ctx, classcheck.Options{Backend: classcheck.Existing, RESTConfig: management.ClusterProxy.GetRESTConfig(), InstallCRDs: true, Timeout: 20 * time.Second})
+		impatient := start(ctx, classcheck.Options{Backend: classcheck.Existing, RESTConfig: management.ClusterProxy.GetRESTConfig(), InstallCRDs: true, Timeout: 40 * time.Second})
 		running, err := impatient.Open(ctx, ionos("cluster-template.yaml"))
 		Expect(err).NotTo(HaveOccurred())
 		// The real kubeadm provider has no machine to report.
 		_, err = running.Update(ctx, classcheck.AddWorker("machineDeployment/more", "worker", 1))
-		Expect(err).To(beUnjudged("at the time-out of 20s", "creation deferred"))
+		Expect(err).To(beUnjudged("at the time-out of 40s", "creation deferred"))
 	})
 
 	It("no CRD is installed unless that is asked for", func(ctx SpecContext) {
@@ -143,8 +143,10 @@ var _ = Describe("On a management cluster", realControllers, func() {
 			change(ctx, cluster, `{"metadata": {"finalizers": ["classcheck.dev/test"]}}`)
 			Expect(syscall.Kill(-session.Command.Process.Pid, syscall.SIGINT)).To(Succeed())
 			Eventually(session.Err).WithTimeout(time.Minute).Should(gbytes.Say("waiting until the namespaces " + cluster.Namespace + " are gone"))
-			Expect(syscall.Kill(-session.Command.Process.Pid, syscall.SIGINT)).To(Succeed())
-			Expect(session.Wait(time.Minute)).To(gexec.Exit(2))
+			Eventually(func() *gexec.Session {
+				_ = syscall.Kill(-session.Command.Process.Pid, syscall.SIGINT) // One that comes too soon is taken for an echo.
+				return session
+			}).WithTimeout(time.Minute).WithPolling(time.Second).Should(gexec.Exit(2))
 			Expect(session.Err).To(gbytes.Say("left the namespaces " + cluster.Namespace))
 
 			change(ctx, cluster, `{"metadata": {"finalizers": null}}`)

@@ -11,7 +11,7 @@ const patience = 3 * time.Second
 var (
 	// Each phrase has a space, so that no field's name matches.
 	passingPhrase = regexp.MustCompile(`not successfully reconciled|failed calling webhook|conversion webhook|http call failed|connection re(fused|set)|` +
-		`deadline exceeded|(i/o|handshake) timeout|Timeout exceeded|Timeout: request|timed out|object has been modified|no matches for|API group resources|` +
+		`deadline exceeded|(i/o|handshake) timeout|Timeout exceeded|\bTimeout: |timed out|object has been modified|no matches for|API group resources|` +
 		`" not found|not (yet )?ready|not been registered|forbidden: User`)
 	// These go on in the words of a class or an extension, which may be anything.
 	finalPhrase = regexp.MustCompile(`got failure response|failed to (render|parse) template`)

@@ -62,18 +62,23 @@ func (c *Class) Handlers(hook string) (handlers []Handler) {
 func (c *Class) DiscoversVariables() bool { return len(c.Handlers(DiscoverVariables)) > 0 }
 
 // Discover asks the extensions for the classes' further variables, so that values can be made up or read before a
-// server has the class. It passes over one that fails: Cluster API asks again, and the failure is reported then.
+// server has the class. After a failure the last answer stands: Cluster API asks again, and the failure is reported then.
 func (in *Input) Discover(ctx context.Context) {
 	for _, class := range in.Classes {
 		var found []clusterv1.ClusterClassVariable
+		complete := true
 		for _, handler := range class.Handlers(DiscoverVariables) {
 			request, response := &runtimehooksv1.DiscoverVariablesRequest{}, &runtimehooksv1.DiscoverVariablesResponse{}
 			request.Settings = handler.Settings
 			if class.Extensions.Has(handler.Name) && class.Extensions.Call(ctx, DiscoverVariables, handler.Name, request, response) == nil {
 				found = append(found, response.Variables...)
+			} else {
+				complete = false
 			}
 		}
-		class.discovered.Store(&found)
+		if complete || len(class.Discovered()) == 0 {
+			class.discovered.Store(&found)
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ const byId = (id) => document.getElementById(id);
 const fields = () => [...document.querySelectorAll("[data-key]")];
 
 // Only the fields that the user has changed are sent, so the files go on deciding the rest.
+// A change outlasts its field, which a half-finished edit of the class may take away for a while.
 const edits = new Map();
 let copies = {};
 let rendering = false;
@@ -77,10 +78,6 @@ async function reload(cluster) {
   for (const field of fields()) {
     if (edits.has(field.dataset.key)) field.value = edits.get(field.dataset.key);
     if (field.dataset.key === focused) field.focus();
-  }
-  // A file that does not parse has no fields, and must not cost the user their changes.
-  for (const key of fields().length > 0 ? [...edits.keys()] : []) {
-    if (!fields().some((field) => field.dataset.key === key)) edits.delete(key);
   }
   await render();
 }

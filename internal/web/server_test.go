@@ -17,6 +17,8 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"github.com/classcheck/classcheck/internal/engine"
+	"github.com/classcheck/classcheck/internal/extension"
+	"github.com/classcheck/classcheck/internal/extension/extensiontest"
 	"github.com/classcheck/classcheck/internal/input"
 	"github.com/classcheck/classcheck/internal/model"
 )
@@ -39,11 +41,11 @@ type site struct {
 	url, folder string
 }
 
-func newSite(t *testing.T) site {
+func newSite(t *testing.T, extensions ...extension.Config) site {
 	s := site{WithT: NewWithT(t), t: t, folder: t.TempDir()}
 	s.Expect(os.CopyFS(s.folder, os.DirFS("../../cmd/classcheck/testdata/base"))).To(Succeed())
 	files := &Files{Paths: []string{s.folder}, Load: func() (*input.Input, []*input.Cluster, error) {
-		loaded, err := input.Load(input.Sources{Files: []string{s.folder}, CRDs: []string{"../../config/crd/typed"}})
+		loaded, err := input.Load(input.Sources{Files: []string{s.folder}, CRDs: []string{"../../config/crd/typed"}, Extensions: extensions})
 		return loaded, loaded.Clusters, err
 	}}
 	server := httptest.NewServer((&Server{Engine: shared(), Files: files, Hosts: []string{"portal.example"}}).Handler())
@@ -217,4 +219,17 @@ func TestACopiedTestExpectsWhatASkippedPatchNoLongerWrites(t *testing.T) {
   expect:
   - {object: ` + machine + `, path: spec.template.spec.number, absent: true}
   - {object: ` + machine + `, path: spec.template.spec.text, equals: placeholder}`))
+}
+
+func TestTheFormKeepsAnExtensionsVariablesWhileThatIsDown(t *testing.T) {
+	storage, err := extensiontest.Start(t.Context())
+	utilruntime.Must(err)
+	t.Cleanup(storage.Stop)
+	s := newSite(t, extension.Config{Name: "storage", URL: storage.URL, CABundle: storage.CABundle})
+	s.edit("class.yaml", "  patches:", "  patches:\n  - {name: storage, external: {discoverVariablesExtension: variables.storage, generatePatchesExtension: disks.storage}}")
+	for range 2 {
+		_, form := s.ask("/", "")
+		s.Expect(form).To(ContainSubstring(`data-key="disks"`))
+		storage.Stop()
+	}
 }

@@ -68,7 +68,12 @@ func TestASavedFileShowsAndKeepsWhatWasTyped(t *testing.T) {
 	v.Eventually(v.text("#result .remark")).Should(MatchRegexp(`class.yaml:\d+: not valid YAML`))
 	v.edit("class.yaml", "[export HTTP_PROXY", "export ALL_PROXY")
 	v.Eventually(v.text(".patched .lines")).Should(ContainSubstring("export ALL_PROXY=typed"))
-	v.Expect(v.text(field("httpProxy"))()).To(Equal("typed"))
+	v.Eventually(v.text(field("httpProxy"))).Should(Equal("typed"))
+
+	v.edit("class.yaml", "- name: httpProxy", "- name: httpProx")
+	v.Eventually(v.evaluate).WithArguments(`document.querySelectorAll("[data-key=httpProx]").length`).Should(Equal(1.0))
+	v.edit("class.yaml", "- name: httpProx", "- name: httpProxy")
+	v.Eventually(v.text(field("httpProxy"))).Should(Equal("typed"))
 }
 
 func TestCopiesHoldWhatWasSetAndRun(t *testing.T) {

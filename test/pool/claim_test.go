@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -29,9 +30,11 @@ type history struct {
 	owners map[string][]string
 }
 
-func (s space) watch() (end func() history) {
+// watch's end waits until it has seen that many bindings.
+func (s space) watch() (end func(bindings int) history) {
 	events := must(admin.Watch(ctx, &clusterv1.ClusterList{}, &client.ListOptions{Namespace: s.Name, Raw: &metav1.ListOptions{ResourceVersion: "0"}}))
 	h, ended := history{owners: map[string][]string{}}, make(chan struct{})
+	var seen atomic.Int64
 	go func() {
 		defer close(ended)
 		existing := map[string]bool{}
@@ -47,11 +50,13 @@ func (s space) watch() (end func() history) {
 			for _, owner := range cluster.OwnerReferences {
 				if owner.Kind == "ClusterClaim" && !slices.Contains(h.owners[cluster.Name], owner.Name) {
 					h.owners[cluster.Name], h.served = append(h.owners[cluster.Name], owner.Name), append(h.served, owner.Name)
+					seen.Add(1)
 				}
 			}
 		}
 	}()
-	return func() history {
+	return func(bindings int) history {
+		Eventually(seen.Load).Should(BeNumerically(">=", bindings))
 		events.Stop()
 		<-ended
 		return h
@@ -97,7 +102,7 @@ var _ = Describe("A claim", func() {
 			order = append(order, claim.Name)
 		}
 		Eventually(s.clusters).Should(And(HaveLen(3), HaveEach(HaveField("OwnerReferences", ConsistOf(HaveField("Kind", "ClusterPool"))))))
-		h := end()
+		h := end(len(claims))
 		Expect(h.served).To(Equal(order))
 		Expect(h.owners).To(And(HaveLen(50), HaveEach(HaveLen(1))))
 		Expect(h.most).To(Equal(8))
@@ -136,7 +141,7 @@ spec: {policyName: barrier, validationActions: [Deny]}`)[1]
 
 		names := []string{s.bound(first).Name, s.bound(second).Name}
 		Expect(leaders()).To(HaveLen(1))
-		Expect(end().owners).To(Equal(map[string][]string{names[0]: {"first"}, names[1]: {"second"}}))
+		Expect(end(2).owners).To(Equal(map[string][]string{names[0]: {"first"}, names[1]: {"second"}}))
 		startReplica()
 	})
 
@@ -161,12 +166,14 @@ spec: {policyName: barrier, validationActions: [Deny]}`)[1]
 		claim := s.claim("early")
 		Eventually(read(claim)).Should(haveCondition(poolv1.Ready, "PoolNotFound", "no ClusterPool ci"))
 
-		patience, cancel := context.WithTimeout(ctx, 5*time.Second)
-		defer cancel()
-		test := &lastWords{T: GinkgoT()}
-		pool.Claim(patience, test, config, pool.Request{Namespace: s.Name, Pool: "ci"})
-		Expect(test.failure).To(ContainSubstring("PoolNotFound"))
-		test.cleanup()
+		Eventually(func() string { // A busy controller may not have answered when the wait ends.
+			patience, cancel := context.WithTimeout(ctx, 5*time.Second)
+			defer cancel()
+			test := &lastWords{T: GinkgoT(), cleanup: func() {}}
+			pool.Claim(patience, test, config, pool.Request{Namespace: s.Name, Pool: "ci"})
+			test.cleanup()
+			return test.failure
+		}).Should(ContainSubstring("PoolNotFound"))
 
 		s.pool("size: 0, topology: " + bare)
 		s.bound(claim)

@@ -189,12 +189,7 @@ func (s *webhookSet) addTo(base *backend.Base) {
 		mutating.Webhooks = append(mutating.Webhooks, install.Defaulted(hook))
 	}
 	for _, hook := range s.validating {
-		hook = install.Defaulted(hook)
-		validating.Webhooks = append(validating.Webhooks, admissionv1.ValidatingWebhook{
-			Name: hook.Name, ClientConfig: hook.ClientConfig, Rules: hook.Rules, FailurePolicy: hook.FailurePolicy, MatchPolicy: hook.MatchPolicy,
-			NamespaceSelector: hook.NamespaceSelector, ObjectSelector: hook.ObjectSelector, SideEffects: hook.SideEffects,
-			TimeoutSeconds: hook.TimeoutSeconds, AdmissionReviewVersions: hook.AdmissionReviewVersions, MatchConditions: hook.MatchConditions,
-		})
+		validating.Webhooks = append(validating.Webhooks, install.DefaultedValidating(hook))
 	}
 	base.Mutating, base.Validating = append(base.Mutating, mutating), append(base.Validating, validating)
 }

@@ -66,16 +66,26 @@ func pointers[T any](err error, items *[]T) []*T {
 	return result
 }
 
-// WebhookSeconds is the longest time-out that Kubernetes allows; test machines are often busy.
-const WebhookSeconds int32 = 30
+// webhookSeconds is the longest time-out that Kubernetes allows; test machines are often busy.
+const webhookSeconds int32 = 30
 
-// Defaulted gives a provider's webhook the defaults that kube-apiserver would, and the embedded server does not.
+// Defaulted gives a webhook the defaults that kube-apiserver would, and the embedded server does not.
 func Defaulted(hook admissionv1.MutatingWebhook) admissionv1.MutatingWebhook {
 	hook.FailurePolicy, hook.MatchPolicy = cmp.Or(hook.FailurePolicy, new(admissionv1.Fail)), cmp.Or(hook.MatchPolicy, new(admissionv1.Equivalent))
 	hook.NamespaceSelector, hook.ObjectSelector = cmp.Or(hook.NamespaceSelector, &metav1.LabelSelector{}), cmp.Or(hook.ObjectSelector, &metav1.LabelSelector{})
-	hook.SideEffects, hook.TimeoutSeconds = cmp.Or(hook.SideEffects, new(admissionv1.SideEffectClassNone)), new(WebhookSeconds)
+	hook.SideEffects, hook.TimeoutSeconds = cmp.Or(hook.SideEffects, new(admissionv1.SideEffectClassNone)), new(webhookSeconds)
 	if hook.AdmissionReviewVersions == nil {
 		hook.AdmissionReviewVersions = []string{"v1"}
 	}
 	return hook
+}
+
+// DefaultedValidating is Defaulted for a validating webhook, whose fields a mutating one has too.
+func DefaultedValidating(hook admissionv1.MutatingWebhook) admissionv1.ValidatingWebhook {
+	hook = Defaulted(hook)
+	return admissionv1.ValidatingWebhook{
+		Name: hook.Name, ClientConfig: hook.ClientConfig, Rules: hook.Rules, FailurePolicy: hook.FailurePolicy, MatchPolicy: hook.MatchPolicy,
+		NamespaceSelector: hook.NamespaceSelector, ObjectSelector: hook.ObjectSelector, SideEffects: hook.SideEffects,
+		TimeoutSeconds: hook.TimeoutSeconds, AdmissionReviewVersions: hook.AdmissionReviewVersions, MatchConditions: hook.MatchConditions,
+	}
 }

@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log"
@@ -13,7 +14,7 @@ import (
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"github.com/classcheck/classcheck/internal/crd"
 	"github.com/classcheck/classcheck/internal/topology/install"
@@ -68,17 +69,18 @@ func (m *manifests) add(built stock.Manifests) {
 		configuration.Annotations = nil
 		configuration.Webhooks = slices.DeleteFunc(configuration.Webhooks, func(hook admissionv1.MutatingWebhook) bool { return unused(hook.Rules) })
 		for i := range configuration.Webhooks {
-			hook := &configuration.Webhooks[i]
-			hook.NamespaceSelector, hook.ObjectSelector, hook.TimeoutSeconds = &metav1.LabelSelector{}, &metav1.LabelSelector{}, new(install.WebhookSeconds)
+			configuration.Webhooks[i] = install.Defaulted(configuration.Webhooks[i])
 		}
 		m.mutating.Items = append(m.mutating.Items, *configuration)
 	}
 	for _, configuration := range built.Validating {
 		configuration.Annotations = nil
 		configuration.Webhooks = slices.DeleteFunc(configuration.Webhooks, func(hook admissionv1.ValidatingWebhook) bool { return unused(hook.Rules) })
-		for i := range configuration.Webhooks {
-			hook := &configuration.Webhooks[i]
-			hook.NamespaceSelector, hook.ObjectSelector, hook.TimeoutSeconds = &metav1.LabelSelector{}, &metav1.LabelSelector{}, new(install.WebhookSeconds)
+		for i, hook := range configuration.Webhooks {
+			var shared admissionv1.MutatingWebhook
+			data, err := json.Marshal(hook)
+			utilruntime.Must(errors.Join(err, json.Unmarshal(data, &shared)))
+			configuration.Webhooks[i] = install.DefaultedValidating(shared)
 		}
 		m.validating.Items = append(m.validating.Items, *configuration)
 	}

@@ -8,7 +8,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/classcheck/classcheck/internal/model"
 )
@@ -23,17 +22,26 @@ type question [sha256.Size]byte
 // maxQuestions bounds what a driver remembers.
 const maxQuestions = 10_000
 
-// dryRun fills content with the server's answer, for which request asks.
+// A firstRun is the one of what the controller wants, until its second has come.
+type firstRun struct {
+	key objectKey
+	// recalled is set if it was left out, and unchanged if it returned the stored object.
+	recalled, unchanged bool
+}
+
+// dryRun fills content with the server's answer, for which request asks. Only the two answers' difference
+// counts, and webhooks may add to both, so a known question leaves out both runs and never one alone.
 func (c *soleClient) dryRun(ctx context.Context, content *unstructured.Unstructured, request func() error) error {
-	p, stored := passFrom(ctx), &unstructured.Unstructured{}
+	p, key, stored := passFrom(ctx), keyOf(content), &unstructured.Unstructured{}
 	stored.SetGroupVersionKind(content.GroupVersionKind())
-	if p.session == nil || p.rehearsing() || c.Get(ctx, client.ObjectKeyFromObject(content), stored) != nil {
+	if p.session == nil || p.rehearsing() || c.Get(ctx, key.ObjectKey, stored) != nil {
 		return request()
 	}
-	// The first of the two has just had this very object admitted.
-	if key := keyOf(content); p.unchanged == key && sameContent(content, stored) {
-		p.unchanged = objectKey{}
-		return nil
+	if first := p.first; first.key == key {
+		if p.first = (firstRun{}); first.recalled || first.unchanged && sameContent(content, stored) {
+			return nil
+		}
+		return request()
 	}
 	asked := p.session.question(stored, content)
 	if c.settled[asked] {
@@ -41,9 +49,7 @@ func (c *soleClient) dryRun(ctx context.Context, content *unstructured.Unstructu
 	} else if err := request(); err != nil {
 		return err
 	}
-	if p.questions = append(p.questions, asked); sameContent(content, stored) {
-		p.unchanged = keyOf(content)
-	}
+	p.questions, p.first = append(p.questions, asked), firstRun{key, c.settled[asked], sameContent(content, stored)}
 	return nil
 }
 

@@ -25,9 +25,9 @@ type pass struct {
 	sent, stored []*unstructured.Unstructured
 	refusals     []refusal
 	warnings     []string
-	// questions are the dry runs of what the controller wants, and unchanged is the last that changed nothing.
+	// questions are the dry runs of what the controller wants.
 	questions []question
-	unchanged objectKey
+	first     firstRun
 	// objections are those of extensions.
 	objections []model.Problem
 	// broken is a failure of the server, for which the input is not to blame.

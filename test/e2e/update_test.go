@@ -6,6 +6,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/classcheck/classcheck"
 	. "github.com/classcheck/classcheck/matchers"
@@ -50,6 +51,15 @@ var _ = DescribeTableSubtree("An update", func(contract builder.Contract) {
 		)).To(And(RollOutNothing(),
 			HaveObject(worker, HavePath("spec.replicas", 3)), HaveObject("infrastructure", HavePath("spec.text", "bye")),
 			HaveObject("controlPlane", HavePath("spec.replicas", 3), HavePath("spec.machineTemplate.metadata.labels.team", "a"))))
+	})
+
+	It("puts back a patched value that another client has changed, and leaves that client's other fields", func(ctx SpecContext) {
+		infrastructure, err := running.Topology().Object("infrastructure")
+		Expect(err).NotTo(HaveOccurred())
+		other, err := client.New(running.RESTConfig(), client.Options{})
+		Expect(err).NotTo(HaveOccurred())
+		Expect(other.Patch(ctx, infrastructure, client.RawPatch(client.Merge.Type(), []byte(`{"spec": {"text": "drifted", "number": 7}}`)))).To(Succeed())
+		Expect(running.Update(ctx, classcheck.Replicas(worker, 2))).To(HaveObject("infrastructure", HavePath("spec.text", "hello"), HavePath("spec.number", 7)))
 	})
 
 	It("adds and removes workers", func(ctx SpecContext) {
@@ -142,16 +152,36 @@ var _ = Describe("An update of a KubeadmControlPlane", func() {
 		Expect(open(ctx, built(class, demoCluster)).Update(ctx, mergingControlPlane(`{"rollout": {"after": "2030-01-01T00:00:00Z"}}`))).To(RollOut("controlPlane"))
 	})
 
-	It("is refused if its template is edited in place", func(ctx SpecContext) {
-		edited := provider
-		edited.ControlPlane = edited.ControlPlane.Set("kubeadmConfigSpec.clusterConfiguration.certificatesDir", "/other")
-		_, err := open(ctx, built(class, demoCluster)).Update(ctx, classcheck.Classes(built(demoClass(edited))))
-		Expect(err).To(BeRejected(classcheck.StageAdmit, "certificatesDir", "immutable", "kubeadm-v2"))
-	})
-
 	It("is refused if it changes an immutable field", ownServer, func(ctx SpecContext) {
 		patched := class.Patch(builder.Patch("move").On(builder.ControlPlane()).Add("/spec/template/spec/kubeadmConfigSpec/clusterConfiguration/certificatesDir", "/other"))
 		_, err := open(ctx, built(class, demoCluster)).Update(ctx, classcheck.Classes(built(patched)))
 		Expect(err).To(BeRejected(classcheck.StageReconcile, `patch "move"`, "certificatesDir", "cannot be modified"))
 	})
 })
+
+var _ = DescribeTableSubtree("A kubeadm template", func(version string) {
+	provider := builder.Typed(builder.V1Beta2)
+	provider.Bootstrap = builder.Template("bootstrap.cluster.x-k8s.io/"+version, "KubeadmConfigTemplate", "kubeadm").Set("preKubeadmCommands", []string{"true"})
+	provider.ControlPlane = builder.Template("controlplane.cluster.x-k8s.io/"+version, "KubeadmControlPlaneTemplate", "kubeadm").
+		Set("kubeadmConfigSpec.clusterConfiguration.certificatesDir", "/pki")
+	update := func(ctx SpecContext, bootstrap, controlPlane builder.TemplateBuilder) (*classcheck.Topology, error) {
+		edited := provider
+		edited.Bootstrap, edited.ControlPlane = bootstrap, controlPlane
+		return open(ctx, built(demoClass(provider), builder.Cluster("one", "demo").MachineDeployment("md-0", "general"))).
+			Update(ctx, classcheck.Classes(built(demoClass(edited))))
+	}
+
+	DescribeTable("for workers rolls out only for what a machine would see",
+		func(ctx SpecContext, bootstrap builder.TemplateBuilder, outcome types.GomegaMatcher) {
+			Expect(update(ctx, bootstrap, provider.ControlPlane)).To(outcome)
+		},
+		Entry("a new name", provider.Bootstrap.Named("next"), RollOutNothing()),
+		Entry("a former default", provider.Bootstrap.Set("format", "cloud-config"), RollOutNothing()),
+		Entry("a command", provider.Bootstrap.Named("next").Set("postKubeadmCommands", []string{"true"}), RollOut(worker)))
+
+	It("for the control plane is refused if it is edited in place", func(ctx SpecContext) {
+		_, err := update(ctx, provider.Bootstrap, provider.ControlPlane.Set("kubeadmConfigSpec.clusterConfiguration.certificatesDir", "/other"))
+		Expect(err).To(BeRejected(classcheck.StageAdmit, "certificatesDir", "immutable", "kubeadm-v2"))
+	})
+},
+	Entry("in v1beta2", "v1beta2"), Entry("in v1beta1", "v1beta1"))

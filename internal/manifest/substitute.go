@@ -38,7 +38,7 @@ func (v variables) lookup(name string) (string, error) {
 // from it and from others. The error is a *model.Incomplete or a *model.Rejection, and
 // comes with the text substituted as far as that is possible.
 func (v variables) substitute(text string, file *File, others ...*File) (string, error) {
-	if !strings.Contains(text, "$") {
+	if !strings.Contains(text, "$") || isDump(text, file) {
 		return text, nil
 	}
 	result, err := clusterctl.Process([]byte(text), v.lookup)

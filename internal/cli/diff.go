@@ -149,7 +149,7 @@ func moveTo(tree *gitref.Tree, sources *input.Sources, required bool) (notices [
 		case exists || required:
 			files = append(files, old)
 		default:
-			notices = append(notices, model.Notef(model.Position{File: path}, "it is new: there is no %s", tree.Rename(old)))
+			notices = append(notices, model.Notef(model.Position{File: path}, "it is new: there is no %s; if it has moved, give the old paths with --base", tree.Rename(old)))
 		}
 	}
 	for _, path := range sources.EnvFiles {

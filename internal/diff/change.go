@@ -31,7 +31,7 @@ type Change struct {
 	Kind   string
 	Action Action
 	Fields []Field
-	// Machines is the number that go with a worker that is deleted.
+	// Machines is the number that go with a worker that is deleted, or by scaling down.
 	Machines int
 }
 
@@ -43,6 +43,9 @@ func (o *Outcome) describe(before, after *model.Topology, secrets manifest.Redac
 		for _, old := range before.Select(object.Role) {
 			if change.Action = Updated; old.GetUID() != object.GetUID() {
 				change.Action = Replaced
+			}
+			if object.Role.HasMachines() {
+				change.Machines = scaledDown(old, object)
 			}
 			found := differences(comparable(old, names), comparable(object, names))
 			if len(found) == 0 && change.Action == Replaced {
@@ -78,6 +81,14 @@ func (o *Outcome) describe(before, after *model.Topology, secrets manifest.Redac
 			o.Stages = append(o.Stages, Stage{Roles: stage.Update.Roles(), Version: model.VersionOf(stage.Select(rollouts[0].Role)[0].Unstructured)})
 		}
 	}
+}
+
+func scaledDown(before, after model.Object) int {
+	old, _, _ := unstructured.NestedInt64(before.Object, "spec", "replicas")
+	if current, set, _ := unstructured.NestedInt64(after.Object, "spec", "replicas"); set {
+		return int(max(old-current, 0))
+	}
+	return 0
 }
 
 // repeated counts a machine for each time that a chained upgrade replaces it.

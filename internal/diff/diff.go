@@ -153,7 +153,8 @@ func (c *Comparison) compare(ctx context.Context, pair Pair, outcome *Outcome) (
 	notices := slices.Concat(step.Notices, pair.Before.Notices, pair.After.Notices)
 	if step.Err == nil {
 		outcome.describe(created.Topology(), step.Topology, c.After.Secrets)
-		notices = append(notices, keptDefaults(run.Install.Class, step)...)
+		outcome.addPause(pair, c.After.Secrets)
+		notices = slices.Concat(notices, keptDefaults(run.Install.Class, step), outcome.onlyInDump(pair))
 	}
 	return step.Topology, notices, step.Err
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/classcheck/classcheck/internal/manifest"
 	"github.com/classcheck/classcheck/internal/model"
@@ -24,6 +23,8 @@ type Cluster struct {
 	Problems []model.Problem
 	// Dumped is set if the Cluster comes from `kubectl get`, with its defaults filled in.
 	Dumped bool
+	// Resumed has only the fields that paused the Cluster, where LoadOver has taken those out.
+	Resumed unstructured.Unstructured
 
 	// classes are those that an edit can make it use.
 	classes []*Class
@@ -31,7 +32,7 @@ type Cluster struct {
 
 func newCluster(object *manifest.Object) *Cluster {
 	cluster := &Cluster{Object: object, Problems: unservedVersion(object)}
-	if _, cluster.Dumped = object.GetLabels()[clusterv1.ClusterTopologyOwnedLabel]; cluster.Dumped {
+	if cluster.Dumped = hasOwnedLabel(object); cluster.Dumped {
 		cluster.detach()
 	}
 	return cluster

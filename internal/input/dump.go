@@ -1,11 +1,55 @@
 package input
 
 import (
+	"encoding/json"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"github.com/classcheck/classcheck/internal/manifest"
 	"github.com/classcheck/classcheck/internal/model"
 )
+
+// hasOwnedLabel is true of what the topology controller has seen, even if a tool has tidied the dump.
+func hasOwnedLabel(object *manifest.Object) bool {
+	_, has := object.GetLabels()[clusterv1.ClusterTopologyOwnedLabel]
+	return has
+}
+
+// keepMarksOf gives each manifest the labels and annotations of the dump that it is applied over. They
+// are taken for those of a tool such as Flux, unless kubectl has recorded that it applied them.
+func (p *pile) keepMarksOf(older *pile) {
+	for i, object := range p.objects {
+		at := p.keyOf(object)
+		dump := older.dumps[at]
+		if dump == nil || p.dumps[at] != nil {
+			continue
+		}
+		var applied metav1.PartialObjectMetadata
+		_ = json.Unmarshal([]byte(dump.GetAnnotations()[corev1.LastAppliedConfigAnnotation]), &applied) // Only client-side apply writes it.
+		content, stored := object.DeepCopy(), older.byKey[at]
+		addMissing(content, "labels", stored.GetLabels(), applied.Labels)
+		addMissing(content, "annotations", stored.GetAnnotations(), applied.Annotations)
+		p.objects[i] = object.WithContent(content)
+		p.byKey[at] = p.objects[i]
+	}
+}
+
+// addMissing goes key by key, so that admission still sees a value of the manifest's that is no string.
+func addMissing(object *unstructured.Unstructured, field string, marks, except map[string]string) {
+	if held, _ := model.Keys("metadata", field).Lookup(object.Object); held == nil {
+		unstructured.RemoveNestedField(object.Object, "metadata", field)
+	}
+	for name, value := range marks {
+		_, own := model.Keys("metadata", field, name).Lookup(object.Object)
+		if _, goes := except[name]; !own && !goes && name != clusterv1.ClusterTopologyOwnedLabel {
+			_ = unstructured.SetNestedField(object.Object, value, "metadata", field, name) // Admission reports what is no map.
+		}
+	}
+}
 
 // detach drops what points at objects that only the dump's own server has.
 func (c *Cluster) detach() {
@@ -17,8 +61,16 @@ func (c *Cluster) detach() {
 
 // resume unpauses a Cluster that is to be compared. There, coming from a dump is no news.
 func (c *Cluster) resume() {
-	c.Notices = nil
-	if paused := c.Pauses(); c.drop(paused...) {
+	c.Notices, c.Resumed.Object = nil, map[string]any{}
+	paused := c.Pauses()
+	for _, path := range paused {
+		value, _ := path.Lookup(c.Object.Object)
+		for _, step := range slices.Backward(path[1:]) {
+			value = map[string]any{step.Key: value}
+		}
+		c.Resumed.Object[path[0].Key] = value
+	}
+	if c.drop(paused...) {
 		c.Notices = append(c.Notices, model.Notice{Kind: model.Consequence, Problem: model.Problem{
 			Position: c.Locate(paused[0]), Message: "the Cluster is paused; this is what happens when it is resumed",
 		}})
@@ -82,10 +134,6 @@ func (c *Cluster) forgetStoredDefaults(manifest *Cluster) {
 		if !c.Class.stripDefaults(content, item.Child("value"), declaration.Child("schema", "openAPIV3Schema"), given[name]) {
 			variable, _ := item.Lookup(content.Object)
 			kept = append(kept, variable)
-			if _, hasDefault := declaration.Child("schema", "openAPIV3Schema", "default").Lookup(c.Class.Object.Object); hasDefault && given[name] == nil {
-				c.Notices = append(c.Notices, model.Notice{Kind: model.Consequence, Problem: model.Problem{Position: c.Locate(item), Message: "the dump has a value for " + name +
-					" and the manifest has none; it is taken for an earlier manifest's, and goes; if it is an older default, it stays, and so does all that it feeds"}})
-			}
 		}
 	}
 	_ = setList(content, topologyPath.Child("variables"), kept) // The list was there, or stays away.

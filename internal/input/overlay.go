@@ -35,6 +35,7 @@ func LoadOver(base, next Sources) (before, after *Input, err error) {
 	catalog := newCatalog(older.crds, next.AllowMissingCRDs)
 	maps.Copy(catalog.sources, newCatalog(newer.crds, false).sources)
 	newer.followNamespacesOf(older)
+	newer.keepMarksOf(older)
 	own := slices.Clone(newer.objects)
 	inherited := newer.inherit(older.objects)
 	older.inherit(runningAlready(own, older))

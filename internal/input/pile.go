@@ -23,18 +23,23 @@ type pile struct {
 	byKey      map[key]*manifest.Object
 	taken      map[*manifest.Object]bool
 	extensions extension.Set
+	// dumps are the objects from `kubectl get`, with all their metadata.
+	dumps map[key]*manifest.Object
 }
 
 func newPile(objects []*manifest.Object, namespace string) (*pile, error) {
-	p := &pile{namespace: namespace, byKey: map[key]*manifest.Object{}, taken: map[*manifest.Object]bool{}}
+	p := &pile{namespace: namespace, byKey: map[key]*manifest.Object{}, taken: map[*manifest.Object]bool{}, dumps: map[key]*manifest.Object{}}
 	var problems []model.Problem
 	for _, object := range objects {
 		if manifest.IsCRD(object) {
 			p.crds = append(p.crds, object)
 			continue
 		}
-		object = object.WithContent(model.Declared(object.Unstructured))
 		at := p.keyOf(object)
+		if manifest.IsDumped(object) || hasOwnedLabel(object) {
+			p.dumps[at] = object
+		}
+		object = object.WithContent(model.Declared(object.Unstructured))
 		if found := append(misspeltKind(object, at.kind), unusableIdentity(object, at.kind)...); found != nil {
 			problems = append(problems, found...)
 			continue

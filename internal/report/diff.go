@@ -178,7 +178,11 @@ func (o *outline) changes(changes []diff.Change, depth, linesDepth int) {
 	for _, change := range changes {
 		var machines tally
 		machines.add(change.Machines)
-		o.add(depth, "%s (%s) is %s%s", change.Role, change.Kind, actionWords[change.Action], machines.after(", with "))
+		loss := machines.after(", and loses ")
+		if change.Action == diff.Deleted {
+			loss = machines.after(", with ")
+		}
+		o.add(depth, "%s (%s) is %s%s", change.Role, change.Kind, actionWords[change.Action], loss)
 		for _, field := range change.Fields {
 			if len(field.Lines) == 0 {
 				o.add(depth+1, "%s: %s → %s%s", field.Path, inline(field.Before), inline(field.After), causeText(field.Cause))

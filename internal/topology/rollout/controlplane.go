@@ -34,7 +34,7 @@ func (p pair) kubeadm(ctx context.Context, rollout *model.Rollout) error {
 		rollout.Certain, rollout.Reasons = true, slices.Concat(joined, scheduled)
 	case len(joined) > 0:
 		rollout.Certain = rollout.Machines > 1
-		rollout.Reasons = slices.Concat(joined, []string{"the machine that ran kubeadm init stays, if it is still there"})
+		rollout.Reasons = slices.Concat(joined, []string{"one fewer if the machine that ran kubeadm init is still there"})
 	case len(first) > 0:
 		rollout.Machines = 1
 		rollout.Reasons = slices.Concat(first, []string{"this holds only for the machine that ran kubeadm init, if it is still there"})

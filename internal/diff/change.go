@@ -51,7 +51,7 @@ func (o *Outcome) describe(before, after *model.Topology, secrets manifest.Redac
 			if len(found) == 0 && change.Action == Replaced {
 				found = differences(comparable(old, names), comparable(object, successorNames(before, after, object.Role, names)))
 			}
-			for _, each := range found {
+			for _, each := range slices.DeleteFunc(found, func(each difference) bool { return isOthers(each, old, object) }) {
 				field := newField(each, secrets)
 				field.Cause = causeOf(each, before.Trace().Of(object.Role), after.Trace().Of(object.Role))
 				change.Fields = append(change.Fields, field)

@@ -57,6 +57,9 @@ func (t *Topology) NoSuchRole(role Role) error {
 	return fmt.Errorf("no object has the role %s; Cluster %s has %s", role, t.Cluster().GetName(), strings.Join(t.Roles(), ", "))
 }
 
+// FieldManager is the name under which classcheck writes the user's objects.
+const FieldManager = "classcheck"
+
 var serverSetMetadata = []string{
 	"managedFields", "uid", "resourceVersion", "creationTimestamp", "generation", "ownerReferences",
 	"selfLink", "deletionTimestamp", "deletionGracePeriodSeconds", "finalizers",

@@ -20,7 +20,7 @@ import (
 	"github.com/classcheck/classcheck/internal/model"
 )
 
-const fieldOwner = client.FieldOwner("classcheck")
+const fieldOwner = client.FieldOwner(model.FieldManager)
 
 // A Session is a class on an empty server, and the Clusters made from it.
 // Errors for which the input is to blame are of type *model.Rejection.

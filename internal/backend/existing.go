@@ -14,13 +14,10 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/rand"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-	"sigs.k8s.io/cluster-api/util/annotations"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -164,54 +161,6 @@ func (m *Management) DeleteNamespaces(names ...string) {
 			}
 		})
 	}
-}
-
-// deleteNamespace lets the Clusters go first: their providers need the rest to take machines down. It never removes a finalizer.
-func (m *Management) deleteNamespace(name string) error {
-	ctx, cancel := context.WithTimeout(context.Background(), deletionPatience)
-	defer cancel()
-	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}
-	var cause error
-	var failingSince time.Time
-	err := wait.PollUntilContextCancel(ctx, 5*pollInterval, true, func(ctx context.Context) (bool, error) {
-		var clusters clusterv1.ClusterList
-		err := m.List(ctx, &clusters, client.InNamespace(name))
-		for i := 0; i < len(clusters.Items) && err == nil; i++ {
-			cause, err = fmt.Errorf("its Cluster %s is still being deleted", clusters.Items[i].Name), client.IgnoreNotFound(m.deleteCluster(ctx, &clusters.Items[i]))
-		}
-		if err == nil && len(clusters.Items) == 0 {
-			if cause, err = errors.New("it is still terminating"), m.Delete(ctx, namespace); apierrors.IsNotFound(err) {
-				return true, nil
-			}
-		}
-		switch {
-		case err == nil || apierrors.IsConflict(err):
-			failingSince = time.Time{}
-		case failingSince.IsZero():
-			failingSince = time.Now()
-		case time.Since(failingSince) > requestPatience:
-			return false, err
-		}
-		return false, nil
-	})
-	if wait.Interrupted(err) && cause != nil {
-		return fmt.Errorf("after %s %w", deletionPatience, cause)
-	}
-	return err
-}
-
-// deleteCluster also ends a pause, during which Cluster API would keep its finalizer and the machines.
-func (m *Management) deleteCluster(ctx context.Context, cluster *clusterv1.Cluster) error {
-	if cluster.DeletionTimestamp == nil {
-		if err := m.Delete(ctx, cluster); err != nil {
-			return err
-		}
-	}
-	if !annotations.IsPaused(cluster, cluster) {
-		return nil
-	}
-	resume := `{"metadata": {"annotations": {"` + clusterv1.PausedAnnotation + `": null}}, "spec": {"paused": null}}`
-	return m.Patch(ctx, cluster, client.RawPatch(types.MergePatchType, []byte(resume)))
 }
 
 // Stop releases all namespaces, and waits until those that are being deleted are gone.

@@ -2,6 +2,7 @@ package topology
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -115,6 +116,23 @@ func (s *Session) awaitCluster(ctx context.Context, cluster *input.Cluster, crea
 		}
 		previous = topology
 	}
+}
+
+// whenUpgradable repeats a write for as long as the webhook finds the machines too busy for a new version.
+func (s *Session) whenUpgradable(ctx context.Context, write func() error) error {
+	if s.driver.management == nil {
+		return write()
+	}
+	defer s.await(ctx, "")()
+	return wait.PollUntilContextCancel(ctx, time.Second, true, func(ctx context.Context) (bool, error) {
+		err := write()
+		refusal, refused := errors.AsType[*model.Rejection](err)
+		if !refused || len(refusal.Problems) > 1 || !strings.Contains(refusal.Problems[0].Message, "version cannot be changed") {
+			return true, err
+		}
+		s.await(ctx, "the machines; Cluster API's webhook reports: "+s.inputWords(refusal.Problems[0].Message))
+		return false, nil
+	})
 }
 
 // nudge removes the condition TopologyReconciled. That wakes the controller, and shows when it is done: a change

@@ -31,6 +31,11 @@ import (
 
 var _ = Describe("On a management cluster", realControllers, func() {
 	class := demoClass(builder.Typed(builder.V1Beta2))
+	// own deletes a case when that is closed, whereas the shared Env waits for the end of the spec.
+	own := func(ctx SpecContext, options classcheck.Options) *classcheck.Env {
+		options.Backend, options.RESTConfig = classcheck.Existing, management.ClusterProxy.GetRESTConfig()
+		return start(ctx, options)
+	}
 
 	It("a case has a namespace of its own, in which no Secret of the input is", func(ctx SpecContext) {
 		namespace := namespaceOf(open(ctx, ionos("cluster-template.yaml")).Topology())
@@ -55,17 +60,30 @@ var _ = Describe("On a management cluster", realControllers, func() {
 		Entry("a patch that does not apply", builder.Patch("deep").On(builder.ControlPlane()).Add("/spec/template/spec/nested/a", 1),
 			classcheck.StageReconcile, `failed to apply patches for patch "deep"`))
 
-	It("a time-out says what the controller waits for", func(ctx SpecContext) {
-		impatient := start(ctx, classcheck.Options{Backend: classcheck.Existing, RESTConfig: management.ClusterProxy.GetRESTConfig(), InstallCRDs: true, Timeout: 40 * time.Second})
+	DescribeTable("a time-out says what the controller waits for, after", func(ctx SpecContext, change classcheck.Option, cause string) {
+		impatient := own(ctx, classcheck.Options{InstallCRDs: true, Timeout: 40 * time.Second})
 		running, err := impatient.Open(ctx, ionos("cluster-template.yaml"))
 		Expect(err).NotTo(HaveOccurred())
 		// The real kubeadm provider has no machine to report.
-		_, err = running.Update(ctx, classcheck.AddWorker("machineDeployment/more", "worker", 1))
-		Expect(err).To(beUnjudged("at the time-out of 40s", "creation deferred"))
+		_, err = running.Update(ctx, change)
+		Expect(err).To(beUnjudged("at the time-out of 40s", cause))
+	},
+		Entry("a worker", classcheck.AddWorker("machineDeployment/more", "worker", 1), "creation deferred"),
+		Entry("an upgrade", classcheck.Version("v1.35.0"), "control plane is currently provisioning"))
+
+	It("a Cluster that no longer fits its class is deleted all the same", func(ctx SpecContext) {
+		running, err := own(ctx, classcheck.Options{InstallCRDs: true}).Open(ctx, built(class, demoCluster))
+		Expect(err).NotTo(HaveOccurred())
+		namespace := client.ObjectKey{Name: namespaceOf(running.Topology())}
+		_, err = running.Update(ctx, classcheck.Classes(built(class.Variable(builder.String("zone").Required()))))
+		Expect(err).To(BeRejected(classcheck.StageReconcile, `required variable "zone"`))
+		running.Close()
+		Eventually(ctx, management.ClusterProxy.GetClient().Get).WithArguments(namespace, &corev1.Namespace{}).
+			WithTimeout(3 * time.Minute).WithPolling(time.Second).Should(Satisfy(apierrors.IsNotFound))
 	})
 
 	It("no CRD is installed unless that is asked for", func(ctx SpecContext) {
-		_, err := start(ctx, classcheck.Options{Backend: classcheck.Existing, RESTConfig: management.ClusterProxy.GetRESTConfig()}).Apply(ctx, diskClass(newDisks, "giB", nil))
+		_, err := own(ctx, classcheck.Options{}).Apply(ctx, diskClass(newDisks, "giB", nil))
 		Expect(err).To(beUnjudged("the cluster has no CRD for", "--install-crds"))
 	})
 

@@ -70,14 +70,17 @@ func (o *Outcome) describe(before, after *model.Topology, secrets manifest.Redac
 			o.Changes = append(o.Changes, change)
 		}
 	}
-	if after.Update == nil {
-		return
+	if after.Update != nil {
+		o.describeUpdate(after.Update)
 	}
-	for _, rollout := range after.Update.Rollouts {
-		o.Rollouts = append(o.Rollouts, repeated(rollout, after.Update.Stages))
+}
+
+func (o *Outcome) describeUpdate(update *model.Update) {
+	for _, rollout := range update.Rollouts {
+		o.Rollouts = append(o.Rollouts, repeated(rollout, update.Stages))
 	}
-	for _, stage := range after.Update.Stages {
-		if rollouts := stage.Update.Rollouts; len(rollouts) > 0 && len(after.Update.Stages) > 1 {
+	for _, stage := range update.Stages {
+		if rollouts := stage.Update.Rollouts; len(rollouts) > 0 && len(update.Stages) > 1 {
 			o.Stages = append(o.Stages, Stage{Roles: stage.Update.Roles(), Version: model.VersionOf(stage.Select(rollouts[0].Role)[0].Unstructured)})
 		}
 	}

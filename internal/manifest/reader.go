@@ -188,7 +188,8 @@ func (r *Reader) readFile(file *File, purpose purpose, found bool) ([]*Object, e
 	}
 	objects, err := r.decodeAll(file, text)
 	needsNoValues := err == nil && !slices.ContainsFunc(objects, isPartOfTopology) && (found || slices.ContainsFunc(objects, IsCRD))
-	if unsubstituted != nil && !needsNoValues {
+	isDamagedDump := err != nil && resourceVersion.MatchString(file.Text)
+	if unsubstituted != nil && !needsNoValues && !isDamagedDump {
 		return objects, unsubstituted
 	}
 	return objects, err

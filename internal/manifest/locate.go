@@ -29,7 +29,7 @@ func (o *Object) Locate(path model.Path) model.Position { return o.LocateText(pa
 // LocateText is Locate for one line, counted from 1, of a string. Only a
 // literal block keeps its lines, so any other string is located as a whole.
 func (o *Object) LocateText(path model.Path, textLine int) model.Position {
-	for _, edit := range o.edits {
+	for _, edit := range slices.Backward(o.edits) {
 		if path.HasPrefix(edit.path) {
 			return model.Position{File: edit.by}
 		}

@@ -119,7 +119,8 @@ func (s *Session) awaitCluster(ctx context.Context, cluster *input.Cluster, crea
 }
 
 // whenUpgradable repeats a write for as long as the webhook finds the machines too busy for a new version.
-func (s *Session) whenUpgradable(ctx context.Context, write func() error) error {
+// With an upgrade deferred, that would never end.
+func (s *Session) whenUpgradable(ctx context.Context, source *input.Cluster, write func() error) error {
 	if s.driver.management == nil {
 		return write()
 	}
@@ -130,10 +131,16 @@ func (s *Session) whenUpgradable(ctx context.Context, write func() error) error 
 		if !refused || len(refusal.Problems) > 1 || !strings.Contains(refusal.Problems[0].Message, "version cannot be changed") {
 			return true, err
 		}
+		cluster := &clusterv1.Cluster{}
+		if s.driver.client.Get(ctx, s.keyOn(source), cluster) == nil && isDeferred(conditions.GetReason(cluster, clusterv1.ClusterTopologyReconciledCondition)) {
+			return true, err
+		}
 		s.await(ctx, "the machines; Cluster API's webhook reports: "+s.inputWords(refusal.Problems[0].Message))
 		return false, nil
 	})
 }
+
+func isDeferred(reason string) bool { return strings.HasSuffix(reason, "UpgradeDeferred") }
 
 // nudge removes the condition TopologyReconciled. That wakes the controller, and shows when it is done: a change
 // of the class leaves the Cluster's generation as it is, so the old condition could not be told from a new one.
@@ -218,7 +225,7 @@ func (v *verdict) see(ctx context.Context, cluster *clusterv1.Cluster) (done boo
 			v.lasted = time.After(patience)
 		}
 	case !current, v.creating && v.cause != "" && strings.Contains(message, "creation deferred"):
-	case condition.Status == metav1.ConditionTrue, strings.HasSuffix(condition.Reason, "UpgradeDeferred"):
+	case condition.Status == metav1.ConditionTrue, isDeferred(condition.Reason):
 		return cluster.Spec.ControlPlaneRef.IsDefined(), nil
 	default:
 		v.session.await(ctx, "the topology controller, which reports: "+message)

@@ -71,7 +71,7 @@ func rebased(cluster *input.Cluster, onto *input.Class) bool {
 // write sends the class and then the Cluster, and reports whether the server took the latter.
 func (s *Session) write(ctx context.Context, cluster *input.Cluster, class *input.Class, change input.Change) (written bool, err error) {
 	writeCluster := func() error {
-		return s.whenUpgradable(ctx, func() error {
+		return s.whenUpgradable(ctx, cluster, func() error {
 			return retry.RetryOnConflict(conflicts, func() error { return s.writeCluster(ctx, cluster, change) })
 		})
 	}

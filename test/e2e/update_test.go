@@ -130,6 +130,15 @@ var _ = DescribeTableSubtree("An update", func(contract builder.Contract) {
 },
 	Entry("on the v1beta2 contract", builder.V1Beta2), Entry("on the v1beta1 contract", ownServer, builder.V1Beta1))
 
+var _ = It("A second upgrade is refused while a worker defers the first", func(ctx SpecContext) {
+	running := open(ctx, built(demoClass(builder.Typed(builder.V1Beta2)), builder.Cluster("one", "demo").MachineDeployment("md-0", "general")),
+		merging(`{"spec": {"topology": {"workers": {"machineDeployments": [
+			{"name": "md-0", "class": "general", "metadata": {"annotations": {"topology.cluster.x-k8s.io/defer-upgrade": ""}}}]}}}}`))
+	Expect(running.Update(ctx, classcheck.Version("v1.35.0"))).To(RollOut("controlPlane"))
+	_, err := running.Update(ctx, classcheck.Version("v1.35.1"))
+	Expect(err).To(BeRejected(classcheck.StageAdmit, `Version("v1.35.1"): `, "version cannot be changed"))
+})
+
 var _ = Describe("An update of a KubeadmControlPlane", func() {
 	provider := builder.Typed(builder.V1Beta2)
 	provider.ControlPlane = builder.Template("controlplane.cluster.x-k8s.io/v1beta2", "KubeadmControlPlaneTemplate", "kubeadm").

@@ -1,6 +1,8 @@
 package diff
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -31,21 +33,29 @@ func (o *Outcome) addPause(pair Pair, secrets manifest.Redactor) {
 	}
 }
 
+// inWholeList matches a place in a list that every apply replaces as a whole.
+var inWholeList = regexp.MustCompile(`\[\d+]|\.value\b.*\[[^"]`)
+
 // onlyInDump warns of the changes that rest on a guess, since a dump does not tell who set a value.
 func (o *Outcome) onlyInDump(pair Pair) []model.Notice {
 	if !pair.Before.Dumped || pair.After.Dumped {
 		return nil
 	}
+	// A variable that goes may come back as its default. Both API versions spell variables alike, unlike other fields.
+	lacking := slices.DeleteFunc(differences(pair.Before.Object.Object, pair.After.Object.Object), func(found difference) bool {
+		return found.after.present || !strings.Contains(found.label, ".variables")
+	})
 	var paths []string
 	var first model.Position
-	for _, found := range differences(pair.Before.Object.Object, pair.After.Object.Object) {
-		changes := slices.ContainsFunc(o.clusterFields(), func(field Field) bool {
-			return field.Path == found.label || strings.HasPrefix(field.Path, found.label+".")
-		})
-		if changes && !found.after.present && strings.HasPrefix(found.label, "spec.") {
-			if paths = append(paths, found.label); len(paths) == 1 {
-				first = pair.Before.Locate(found.before.path)
-			}
+	for _, field := range o.clusterFields() {
+		path, at := field.Path, field.Cause.Position
+		if i := slices.IndexFunc(lacking, func(found difference) bool { return strings.HasPrefix(path+".", found.label+".") }); i >= 0 {
+			path, at = lacking[i].label, pair.Before.Locate(lacking[i].before.path)
+		} else if field.After != nil {
+			continue
+		}
+		if !inWholeList.MatchString(path) && !slices.Contains(paths, path) {
+			paths, first = append(paths, path), cmp.Or(first, at)
 		}
 	}
 	if len(paths) == 0 {

@@ -1,11 +1,9 @@
 package input
 
 import (
-	"encoding/json"
+	"regexp"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
@@ -19,33 +17,30 @@ func hasOwnedLabel(object *manifest.Object) bool {
 	return has
 }
 
-// keepMarksOf gives each manifest the labels and annotations of the dump that it is applied over. They
-// are taken for those of a tool such as Flux, unless kubectl has recorded that it applied them.
+// toolMark matches the labels and annotations that Flux, Argo CD, Helm, Fleet and kapp add to what they apply.
+var toolMark = regexp.MustCompile(`^((kustomize|helm)\.toolkit\.fluxcd\.io|meta\.helm\.sh|objectset\.rio\.cattle\.io|kapp\.k14s\.io)/|` +
+	`^argocd\.argoproj\.io/(tracking-id|instance|installation-id)$|^app\.kubernetes\.io/(managed-by|instance)$`)
+
+// keepMarksOf gives each manifest the tools' marks of the dump that it is applied over, since the tool will add them again.
 func (p *pile) keepMarksOf(older *pile) {
 	for i, object := range p.objects {
-		at := p.keyOf(object)
-		dump := older.dumps[at]
-		if dump == nil || p.dumps[at] != nil {
-			continue
+		if at := p.keyOf(object); older.dumped[at] && !p.dumped[at] {
+			content := object.DeepCopy()
+			addMarks(content, "labels", older.byKey[at].GetLabels())
+			addMarks(content, "annotations", older.byKey[at].GetAnnotations())
+			p.objects[i] = object.WithContent(content)
+			p.byKey[at] = p.objects[i]
 		}
-		var applied metav1.PartialObjectMetadata
-		_ = json.Unmarshal([]byte(dump.GetAnnotations()[corev1.LastAppliedConfigAnnotation]), &applied) // Only client-side apply writes it.
-		content, stored := object.DeepCopy(), older.byKey[at]
-		addMissing(content, "labels", stored.GetLabels(), applied.Labels)
-		addMissing(content, "annotations", stored.GetAnnotations(), applied.Annotations)
-		p.objects[i] = object.WithContent(content)
-		p.byKey[at] = p.objects[i]
 	}
 }
 
-// addMissing goes key by key, so that admission still sees a value of the manifest's that is no string.
-func addMissing(object *unstructured.Unstructured, field string, marks, except map[string]string) {
+// addMarks goes key by key, so that admission still sees a value of the manifest's that is no string.
+func addMarks(object *unstructured.Unstructured, field string, dumped map[string]string) {
 	if held, _ := model.Keys("metadata", field).Lookup(object.Object); held == nil {
 		unstructured.RemoveNestedField(object.Object, "metadata", field)
 	}
-	for name, value := range marks {
-		_, own := model.Keys("metadata", field, name).Lookup(object.Object)
-		if _, goes := except[name]; !own && !goes && name != clusterv1.ClusterTopologyOwnedLabel {
+	for name, value := range dumped {
+		if _, own := model.Keys("metadata", field, name).Lookup(object.Object); !own && toolMark.MatchString(name) {
 			_ = unstructured.SetNestedField(object.Object, value, "metadata", field, name) // Admission reports what is no map.
 		}
 	}
@@ -83,7 +78,7 @@ var PausedAnnotation = model.Keys("metadata", "annotations", clusterv1.PausedAnn
 // Pauses returns the fields that pause the Cluster.
 func (c *Cluster) Pauses() (paths []model.Path) {
 	for _, path := range []model.Path{model.Keys("spec", "paused"), PausedAnnotation} {
-		if value, set := path.Lookup(c.Object.Object); set && value != false {
+		if value, set := path.Lookup(c.Object.Object); set && value != false && (value != nil || path.Last() == clusterv1.PausedAnnotation) {
 			paths = append(paths, path)
 		}
 	}

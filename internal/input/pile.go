@@ -23,12 +23,12 @@ type pile struct {
 	byKey      map[key]*manifest.Object
 	taken      map[*manifest.Object]bool
 	extensions extension.Set
-	// dumps are the objects from `kubectl get`, with all their metadata.
-	dumps map[key]*manifest.Object
+	// dumped has the objects that come from `kubectl get`.
+	dumped map[key]bool
 }
 
 func newPile(objects []*manifest.Object, namespace string) (*pile, error) {
-	p := &pile{namespace: namespace, byKey: map[key]*manifest.Object{}, taken: map[*manifest.Object]bool{}, dumps: map[key]*manifest.Object{}}
+	p := &pile{namespace: namespace, byKey: map[key]*manifest.Object{}, taken: map[*manifest.Object]bool{}, dumped: map[key]bool{}}
 	var problems []model.Problem
 	for _, object := range objects {
 		if manifest.IsCRD(object) {
@@ -36,9 +36,7 @@ func newPile(objects []*manifest.Object, namespace string) (*pile, error) {
 			continue
 		}
 		at := p.keyOf(object)
-		if manifest.IsDumped(object) || hasOwnedLabel(object) {
-			p.dumps[at] = object
-		}
+		p.dumped[at] = manifest.IsDumped(object) || hasOwnedLabel(object)
 		object = object.WithContent(model.Declared(object.Unstructured))
 		if found := append(misspeltKind(object, at.kind), unusableIdentity(object, at.kind)...); found != nil {
 			problems = append(problems, found...)

@@ -24,3 +24,9 @@ func isDump(text string, file *File) bool {
 	objects, err := new(Reader).decodeAll(file, text)
 	return err == nil && !slices.ContainsFunc(objects, func(object *Object) bool { return !IsDumped(object) })
 }
+
+// isDamagedDump reports whether a file looks like a dump and does not parse as it stands.
+func isDamagedDump(file *File) bool {
+	_, err := new(Reader).decodeAll(file, file.Text)
+	return err != nil && resourceVersion.MatchString(file.Text)
+}

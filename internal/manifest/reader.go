@@ -188,8 +188,7 @@ func (r *Reader) readFile(file *File, purpose purpose, found bool) ([]*Object, e
 	}
 	objects, err := r.decodeAll(file, text)
 	needsNoValues := err == nil && !slices.ContainsFunc(objects, isPartOfTopology) && (found || slices.ContainsFunc(objects, IsCRD))
-	isDamagedDump := err != nil && resourceVersion.MatchString(file.Text)
-	if unsubstituted != nil && !needsNoValues && !isDamagedDump {
+	if unsubstituted != nil && !needsNoValues && (err == nil || !isDamagedDump(file)) {
 		return objects, unsubstituted
 	}
 	return objects, err

@@ -62,6 +62,9 @@ func (s *selection) selectClusters() error {
 	}
 
 	for _, cluster := range clusters {
+		if len(s.edits) > 0 && cluster.Class != nil && cluster.Class.IsFlavor() {
+			return model.Lack(cluster.Problem("", nil, "it has no topology, and so no variable for --var; set a ${VAR} with --env"))
+		}
 		edited, err := cluster.Edited(s.edits...)
 		if err != nil {
 			return err

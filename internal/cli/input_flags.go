@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/classcheck/classcheck/internal/check/suite"
+	"github.com/classcheck/classcheck/internal/engine/backend"
 	"github.com/classcheck/classcheck/internal/input"
 )
 
@@ -26,6 +27,8 @@ type inputFlags struct {
 	vars []string
 	// cluster is the name of the one Cluster to run. If it is empty, all are run.
 	cluster string
+	// judgesPlainClusters is set for the commands that take a Cluster without a topology, if the input has no class.
+	judgesPlainClusters bool
 	// maxBootstrapSize is 0 for no limit. Only the commands that look at bootstrap data have its flag.
 	maxBootstrapSize sizeValue
 }
@@ -79,6 +82,10 @@ func (a *app) sources(flags *inputFlags) (input.Sources, error) {
 	sources.Stdin = a.stdin
 	sources.Extensions = extensions
 	sources.SkipExternalPatches = flags.skipExternalPatches
+	// On an existing cluster, nothing would tell when a provider has finished with a plain Cluster.
+	if flags.judgesPlainClusters && flags.backend != backend.Existing {
+		sources.PlainClusters = input.PlainClustersWithoutClass
+	}
 	sources.Env = env
 	sources.Environment = map[string]string{}
 	for _, pair := range a.environment {

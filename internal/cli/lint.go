@@ -52,6 +52,7 @@ The exit code is 1 if there is an error or, with --strict, a warning. A comment
 		},
 	}
 
+	flags.judgesPlainClusters = true
 	flags.addInputFlags(command)
 	flags.addBootstrapSizeFlag(command)
 	flags.addReportFlags(command, report.Formats(report.Findings{}))
@@ -225,7 +226,7 @@ func (l *linter) checkClass(ctx context.Context, running *engine.Engine, run eng
 	if err != nil {
 		return err
 	}
-	if !l.flags.explore || run.Class == nil {
+	if !l.flags.explore || run.Class == nil || run.Class.IsFlavor() {
 		return nil
 	}
 	return l.exploreClass(ctx, running, run, findings)

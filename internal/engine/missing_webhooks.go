@@ -27,8 +27,10 @@ func (webhooks missingWebhooks) notices(class *input.Class) []model.Notice {
 		kind := schema.GroupKind{Group: definition.Spec.Group, Kind: definition.Spec.Names.Kind}
 		i := slices.IndexFunc(webhooks, func(webhook input.Webhook) bool { return webhook.Sees(kind) })
 		if i >= 0 {
-			notices = append(notices, model.Warningf(model.Position{File: webhooks[i].Position.File},
-				"these webhooks do not run, so the provider's own defaults and checks are missing; run its manager with --provider"))
+			warning := model.Warningf(model.Position{File: webhooks[i].Position.File},
+				"these webhooks do not run, so the provider's own defaults and checks are missing; run its manager with --provider")
+			warning.Reason = model.ReasonWebhooksSkipped
+			notices = append(notices, warning)
 		}
 	}
 	return model.SortNotices(notices)

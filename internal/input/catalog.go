@@ -3,6 +3,7 @@ package input
 import (
 	"encoding/json"
 	"maps"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/cluster-api/util/contract"
@@ -21,9 +22,17 @@ type Catalog struct {
 	// allowMissing lets a CRD without a schema stand in for one that is not there.
 	allowMissing bool
 
+	// mu is held while an input is resolved, so that several inputs can share the catalog.
+	mu sync.Mutex
 	// entries and definitions are caches. A fleet has a copy of its class in many namespaces, and they share these.
 	entries     map[schema.GroupKind]catalogEntry
-	definitions map[schema.GroupVersionKind]Definition
+	definitions map[definitionKey]Definition
+}
+
+// A definitionKey is all that a Definition depends on.
+type definitionKey struct {
+	kind          schema.GroupVersionKind
+	inferredLabel string
 }
 
 // A catalogEntry is the decoded CRD of one kind, or the problems with it. It is empty if the input has no such CRD.
@@ -39,7 +48,7 @@ func NewCatalog(crds []*manifest.Object, allowMissing bool) *Catalog {
 		sources:      groupByDefinedKind(crds),
 		allowMissing: allowMissing,
 		entries:      map[schema.GroupKind]catalogEntry{},
-		definitions:  map[schema.GroupVersionKind]Definition{},
+		definitions:  map[definitionKey]Definition{},
 	}
 }
 

@@ -2,7 +2,6 @@ package input
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"sync/atomic"
 
@@ -23,14 +22,18 @@ var classVariablesPath = fieldpath.Keys("spec", "variables")
 // A Class is a ClusterClass with all that a server needs to take it.
 //
 // It is kept as the user wrote it, in either API version and perhaps with mistakes,
-// so its fields are read by path and not through a Go type.
+// so its fields are read by path and not through a Go type. A plain Cluster has a Class too; see IsFlavor.
 type Class struct {
 	*manifest.Object
 	// Templates are those that the class refers to and the input has, each once.
 	Templates []*manifest.Object
+	// Members are the objects of a flavor by role, the Cluster first. A ClusterClass has none.
+	Members []Member
 	// CRDs are the providers' CRDs for the templates, and for the objects that are made of them.
 	CRDs    CRDSet
 	Notices []model.Notice
+	// MissingCRDs are the kinds that go without a schema.
+	MissingCRDs []MissingCRD
 	// Problems are faults seen without a server. The class is still sent to one, to find the rest.
 	Problems []model.Problem
 	// Extensions are those that the user named.
@@ -66,26 +69,36 @@ type Class struct {
 	fitsAnyNamespace bool
 }
 
+// A MissingCRD is a kind that has no CRD, with the place where it is first used.
+type MissingCRD struct {
+	Kind schema.GroupKind
+	model.Position
+}
+
 // newClass puts a ClusterClass of the set into a namespace, and finds its templates, CRDs and extensions.
 func newClass(object *manifest.Object, namespace string, objects *ObjectSet, catalog *Catalog) *Class {
-	class := &Class{
-		Object:           objects.Use(object, namespace),
-		Problems:         unservedVersion(object),
-		Providers:        objects.providers,
-		UnservedWebhooks: objects.unservedWebhooks,
-		Strict:           objects.strict,
-		MaxBootstrapSize: objects.maxBootstrapSize,
-		FeatureGates:     objects.featureGates,
-		conversions:      map[schema.GroupKind]model.Problem{},
-		discovered:       new(atomic.Pointer[[]clusterv1.ClusterClassVariable]),
-		fitsAnyNamespace: objects.FitsAnyNamespace(object),
-	}
-
+	class := objects.emptyClass(object, namespace)
 	references := class.addTemplates(objects)
 	catalog.addCRDs(class, references)
 	class.setExtensions(objects.extensions, objects.skipsExternalPatches)
 	class.setNamespaceSelectors(objects)
 	return class
+}
+
+// emptyClass returns a class, or a flavor, that has the set's settings and nothing that its object refers to.
+func (s *ObjectSet) emptyClass(object *manifest.Object, namespace string) *Class {
+	return &Class{
+		Object:           s.Use(object, namespace),
+		Problems:         unservedVersion(object),
+		Providers:        s.providers,
+		UnservedWebhooks: s.unservedWebhooks,
+		Strict:           s.strict,
+		MaxBootstrapSize: s.maxBootstrapSize,
+		FeatureGates:     s.featureGates,
+		conversions:      map[schema.GroupKind]model.Problem{},
+		discovered:       new(atomic.Pointer[[]clusterv1.ClusterClassVariable]),
+		fitsAnyNamespace: s.FitsAnyNamespace(object),
+	}
 }
 
 // addTemplates looks up the class's templates, and records a problem for each that is missing.
@@ -96,10 +109,7 @@ func (c *Class) addTemplates(objects *ObjectSet) []resolvedReference {
 		key := Key{Kind: ref.kind.GroupKind(), Namespace: c.GetNamespace(), Name: ref.name}
 		template := objects.Find(key)
 		if template == nil {
-			problem := c.Problem(model.StageReconcile, ref.path, fmt.Sprintf("the input has no %s %s/%s", key.Kind.Kind, key.Namespace, key.Name))
-			problem.Reason = model.ReasonMissingObject
-			problem.Hint = objects.findNearMiss(key).hint
-			c.Problems = append(c.Problems, problem)
+			c.Problems = append(c.Problems, objects.missingProblem(c.Object, ref.path, key))
 			continue
 		}
 

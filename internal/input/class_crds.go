@@ -11,6 +11,7 @@ import (
 
 	"github.com/classcheck/classcheck/internal/input/capimanifests"
 	"github.com/classcheck/classcheck/internal/input/crd"
+	"github.com/classcheck/classcheck/internal/input/manifest"
 	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/model/fieldpath"
 )
@@ -24,7 +25,7 @@ func (c *Catalog) addCRDs(class *Class, references []resolvedReference) {
 		// Every server has Cluster API's own CRDs, and converts between their versions.
 		if builtin := capimanifests.CRD(ref.kind.GroupKind()); builtin != nil {
 			if !crd.Serves(builtin, ref.kind.Version) {
-				class.addNotServedProblem(ref, ref.kind, builtin)
+				class.addNotServedProblem(ref.use(class, ref.kind), builtin)
 			}
 			class.Problems = append(class.Problems, unservedVersion(ref.template)...)
 			continue
@@ -33,7 +34,7 @@ func (c *Catalog) addCRDs(class *Class, references []resolvedReference) {
 		for _, kind := range ref.kinds() {
 			if _, seen := installed[kind.GroupKind()]; !seen {
 				installed[kind.GroupKind()] = kind.Version
-				c.addCRD(class, ref, kind)
+				c.addCRD(class, ref.use(class, kind))
 			}
 		}
 		c.checkVersions(class, ref, installed[ref.kind.GroupKind()])
@@ -42,53 +43,87 @@ func (c *Catalog) addCRDs(class *Class, references []resolvedReference) {
 	slices.SortFunc(class.CRDs.Definitions, func(a, b Definition) int { return strings.Compare(a.Name, b.Name) })
 }
 
-// addCRD gives a class the CRD for one of a reference's kinds, or records why it cannot.
-func (c *Catalog) addCRD(class *Class, ref resolvedReference, kind schema.GroupVersionKind) {
+// A kindUse is a place at which a class or a flavor needs the CRD of a provider's kind.
+type kindUse struct {
+	kind schema.GroupVersionKind
+	// template is the kind whose schema tells most about the contract: the template's, if there is one.
+	template schema.GroupVersionKind
+	// owner has the reference at path. With an empty path, it is itself of the kind.
+	owner *manifest.Object
+	path  fieldpath.Path
+	// contract is the one that a stand-in gets.
+	contract string
+}
+
+// use returns the use of one of the reference's kinds.
+//
+// Only a control plane's contract shows in the objects. That of a stand-in is taken to be v1beta2,
+// unless the class is written in v1beta1 and the template lacks the machineTemplate.spec of v1beta2.
+func (r resolvedReference) use(class *Class, kind schema.GroupVersionKind) kindUse {
+	use := kindUse{kind: kind, template: r.kind, owner: class.Object, path: r.path, contract: crd.ContractV1Beta2}
+	_, hasV1Beta2Field := fieldpath.Keys("spec", "template", "spec", "machineTemplate", "spec").Lookup(r.template.Object)
+	if r.path.Last() == referenceFieldV1Beta1 && !hasV1Beta2Field {
+		use.contract = crd.ContractV1Beta1
+	}
+	return use
+}
+
+// addCRD gives a class the CRD for a kind, or records why it cannot.
+func (c *Catalog) addCRD(class *Class, use kindUse) {
+	kind := use.kind
 	entry := c.lookup(kind.GroupKind())
 	if len(entry.problems) > 0 {
 		class.Problems = append(class.Problems, entry.problems...)
 		return
 	}
 	if entry.definition == nil {
-		c.handleMissingCRD(class, ref, kind)
+		c.handleMissingCRD(class, use)
 		return
 	}
 	if !crd.Serves(entry.definition, kind.Version) {
-		class.addNotServedProblem(ref, kind, entry.definition)
+		class.addNotServedProblem(use, entry.definition)
 		return
 	}
 
 	inferredLabel := ""
 	if len(crd.ContractLabels(entry.definition.Labels)) == 0 {
-		inferredLabel = crd.ContractLabel(c.inferContract(ref.kind))
+		inferredLabel = crd.ContractLabel(c.inferContract(use.template))
+	}
+	// The contract says where the topology controller writes, which makes no difference to a flavor.
+	if inferredLabel != "" && !class.IsFlavor() {
 		class.Notices = append(class.Notices, model.Notef(entry.source.Position(),
 			"the CRD for %s has no contract label; assuming %s: %s (a provider's kustomization usually adds it)",
 			kind.Kind, inferredLabel, kind.Version))
 	}
 
-	if _, isCached := c.definitions[kind]; !isCached {
-		c.definitions[kind] = entry.narrow(kind.Version, inferredLabel)
+	cacheKey := definitionKey{kind: kind, inferredLabel: inferredLabel}
+	if _, isCached := c.definitions[cacheKey]; !isCached {
+		c.definitions[cacheKey] = entry.narrow(kind.Version, inferredLabel)
 	}
-	class.CRDs.Definitions = append(class.CRDs.Definitions, c.definitions[kind])
+	class.CRDs.Definitions = append(class.CRDs.Definitions, c.definitions[cacheKey])
 }
 
 // handleMissingCRD records that the class lacks a CRD or, if the user allows it, adds a stand-in with a warning.
-func (c *Catalog) handleMissingCRD(class *Class, ref resolvedReference, kind schema.GroupVersionKind) {
+func (c *Catalog) handleMissingCRD(class *Class, use kindUse) {
+	kind := use.kind.GroupKind()
 	if !c.allowMissing {
 		message := fmt.Sprintf(
-			"there is no CRD for %s; give the provider's CRDs with --crds, or go on without a schema with --allow-missing-crds", kind.GroupKind())
-		class.lacks = append(class.lacks, class.Problem("", ref.path, message))
+			"there is no CRD for %s; give the provider's CRDs with --crds, or go on without a schema with --allow-missing-crds", kind)
+		class.lacks = append(class.lacks, use.owner.Problem("", use.path, message))
 		return
 	}
 
-	class.CRDs.Definitions = append(class.CRDs.Definitions, newDefinition(standInCRD(ref, kind), nil))
-	class.Notices = append(class.Notices, model.Warningf(class.Locate(ref.path),
-		"there is no CRD for %s: its field names, types and limits go unchecked, and its defaults are not set", kind.GroupKind()))
+	class.CRDs.Definitions = append(class.CRDs.Definitions, newDefinition(standInCRD(use.kind, use.contract), nil))
+	warning := model.Warningf(use.owner.Locate(use.path),
+		"there is no CRD for %s: its field names, types and limits go unchecked, and its defaults are not set", kind)
+	warning.Reason = model.ReasonMissingCRD
+	class.Notices = append(class.Notices, warning)
+	class.MissingCRDs = append(class.MissingCRDs, MissingCRD{Kind: kind, Position: warning.Position})
 }
 
-// addNotServedProblem records that a reference names a version which the CRD of one of its kinds does not serve.
-func (c *Class) addNotServedProblem(ref resolvedReference, kind schema.GroupVersionKind, definition *crd.CRD) {
-	problem := c.Problem(model.StageReconcile, ref.path.Child("apiVersion"), notServedMessage(kind, definition))
+// addNotServedProblem records that a kind is used in a version which its CRD does not serve.
+func (c *Class) addNotServedProblem(use kindUse, definition *crd.CRD) {
+	problem := use.owner.Problem(model.StageReconcile, use.path.Join(apiVersionPath), notServedMessage(use.kind, definition))
 	c.Problems = append(c.Problems, problem)
 }
 
@@ -96,7 +131,7 @@ func (c *Class) addNotServedProblem(ref resolvedReference, kind schema.GroupVers
 func (c *Catalog) checkVersions(class *Class, ref resolvedReference, installed string) {
 	kind := ref.kind.GroupKind()
 	if ref.kind.Version != installed {
-		class.conversions[kind] = class.Problem("", ref.path.Child("apiVersion"), conversionMessage(kind.Kind, installed, ref.kind.Version))
+		class.conversions[kind] = class.Problem("", ref.path.Child("apiVersion"), class.conversionMessage(kind.Kind, installed, ref.kind.Version))
 		return
 	}
 
@@ -105,19 +140,17 @@ func (c *Catalog) checkVersions(class *Class, ref resolvedReference, installed s
 	if written.Version == installed || len(class.Problems) > 0 {
 		return
 	}
-
-	apiVersion := fieldpath.Keys("apiVersion")
-	if definition := c.lookup(kind).definition; definition != nil && !crd.Serves(definition, written.Version) {
-		class.Problems = append(class.Problems, ref.template.Problem(model.StageAdmit, apiVersion, notServedMessage(written, definition)))
-		return
-	}
-	class.conversions[kind] = ref.template.Problem("", apiVersion, conversionMessage(kind.Kind, installed, written.Version))
+	c.addOtherVersion(class, ref.template, installed)
 }
 
-// conversionMessage says that a class uses a kind in two versions.
-func conversionMessage(kind, version, otherVersion string) string {
-	return fmt.Sprintf("the class uses %s in both %s and %s, and only the provider's own webhook can convert between them; "+
-		"use one version, or run that webhook with --provider", kind, version, otherVersion)
+// conversionMessage says that a class or a flavor uses a kind in two versions.
+func (c *Class) conversionMessage(kind, version, otherVersion string) string {
+	user := "class"
+	if c.IsFlavor() {
+		user = "Cluster"
+	}
+	return fmt.Sprintf("the %s uses %s in both %s and %s, and only the provider's own webhook can convert between them; "+
+		"use one version, or run that webhook with --provider", user, kind, version, otherVersion)
 }
 
 // narrow returns the definition that serves one version of the entry's CRD.
@@ -146,19 +179,10 @@ func (c *Catalog) inferContract(template schema.GroupVersionKind) string {
 	return crd.InferContract(schemas...)
 }
 
-// standInCRD returns a CRD without a schema for one of a reference's kinds.
-//
-// Only a control plane's contract shows in the objects. It is taken to be v1beta2, unless
-// the class is written in v1beta1 and the template lacks the machineTemplate.spec of v1beta2.
-func standInCRD(ref resolvedReference, kind schema.GroupVersionKind) *crd.CRD {
-	generic := crd.Kind{GroupVersionKind: instanceKind(ref.kind), Contract: crd.ContractV1Beta2}
-	_, hasV1Beta2Field := fieldpath.Keys("spec", "template", "spec", "machineTemplate", "spec").Lookup(ref.template.Object)
-	if ref.path.Last() == referenceFieldV1Beta1 && !hasV1Beta2Field {
-		generic.Contract = crd.ContractV1Beta1
-	}
-
-	object, template := generic.Build()
-	if kind == ref.kind {
+// standInCRD returns a CRD without a schema for a kind, which may be a template's.
+func standInCRD(kind schema.GroupVersionKind, contract string) *crd.CRD {
+	object, template := crd.Kind{GroupVersionKind: instanceKind(kind), Contract: contract}.Build()
+	if strings.HasSuffix(kind.Kind, crd.TemplateSuffix) {
 		return template
 	}
 	return object

@@ -2,7 +2,6 @@ package input
 
 import (
 	"cmp"
-	"fmt"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -18,7 +17,7 @@ var topologyPath = fieldpath.Keys("spec", "topology")
 // PausedAnnotation is the path of the annotation that makes Cluster API leave a Cluster or a class alone.
 var PausedAnnotation = fieldpath.Keys("metadata", "annotations", clusterv1.PausedAnnotation)
 
-// A Cluster is one that has a managed topology. Like a Class, it is kept as the user wrote it.
+// A Cluster is one that has a managed topology, or else a flavor for its Class. Like a Class, it is kept as the user wrote it.
 type Cluster struct {
 	*manifest.Object
 	// Class is nil if the input lacks it, which is then among the Problems.
@@ -112,11 +111,8 @@ func (c *Cluster) missingClassProblem(objects *ObjectSet) model.Problem {
 			"Required value: the class is named in spec.topology.classRef.name in v1beta2, and in spec.topology.class in v1beta1")
 	}
 
-	near := objects.findNearMiss(key)
-	problem := c.Problem(model.StageReconcile, namePath, fmt.Sprintf("the input has no ClusterClass %s/%s", key.Namespace, key.Name))
-	problem.Reason = model.ReasonMissingObject
-	problem.Hint = near.hint
-	if near.inOtherNamespace {
+	problem := objects.missingProblem(c.Object, namePath, key)
+	if objects.findNearMiss(key).inOtherNamespace {
 		problem.Hint += ", so set " + namespacePath.String()
 	}
 	return problem

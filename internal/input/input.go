@@ -21,7 +21,7 @@ import (
 // An Input holds the classes and Clusters that the user gave.
 // It is never changed once it is loaded, so cases can share it.
 type Input struct {
-	// Classes and Clusters are sorted by namespace and name.
+	// Classes and Clusters are sorted by namespace and name. A flavor is not among the Classes.
 	Classes  []*Class
 	Clusters []*Cluster
 	// Notices are about the input as a whole. Each class and Cluster has its own too.

@@ -50,6 +50,8 @@ type Sources struct {
 	MaxBootstrapSize int
 	// FeatureGates are those of the management cluster that the user has stated.
 	FeatureGates FeatureGates
+	// PlainClusters says whether Clusters without a topology are judged.
+	PlainClusters PlainClusters
 	// Rename, if set, gives files the names by which the user knows them.
 	Rename func(text string) string `json:"-"`
 }
@@ -114,6 +116,7 @@ func Read(sources Sources) (*Input, *ObjectSet, error) {
 	}
 	set.minor = minor
 	set.addProviders(providers, webhooks)
+	set.plainClusters = sources.PlainClusters
 	set.strict = sources.Strict
 	set.maxBootstrapSize = sources.MaxBootstrapSize
 	set.featureGates = sources.FeatureGates
@@ -141,6 +144,9 @@ func (s Sources) setVariables(reader *manifest.Reader) {
 // Resolve is the second step of Load. It fills in the classes and Clusters, by following each
 // Cluster's reference to its class, and each class's references to its templates and their CRDs.
 func (in *Input) Resolve(objects *ObjectSet, catalog *Catalog) {
+	catalog.mu.Lock()
+	defer catalog.mu.Unlock()
+
 	target, notices := capiversion.NewTarget(objects.minor, catalog.sources)
 	in.Notices = append(in.Notices, notices...)
 
@@ -173,6 +179,10 @@ func (in *Input) Resolve(objects *ObjectSet, catalog *Catalog) {
 		if !objects.used[object] {
 			resolveClass(object, objects.NamespaceOf(object))
 		}
+	}
+
+	for _, flavor := range in.resolveFlavors(objects, catalog) {
+		flavor.setTarget(target)
 	}
 
 	in.Classes = slices.SortedFunc(maps.Values(classes), func(a, b *Class) int { return compareNames(a.Object, b.Object) })

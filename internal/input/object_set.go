@@ -42,7 +42,8 @@ type ObjectSet struct {
 	// providers have a manager. unservedWebhooks are the input's webhooks that none of those serves.
 	providers        []*Provider
 	unservedWebhooks []Webhook
-	// strict, maxBootstrapSize and featureGates are those of the Sources.
+	// The rest are those of the Sources.
+	plainClusters    PlainClusters
 	strict           bool
 	maxBootstrapSize int
 	featureGates     FeatureGates

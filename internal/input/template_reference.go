@@ -104,8 +104,12 @@ func (c *Class) References() []schema.GroupVersionKind {
 }
 
 // Kinds returns the kinds of the class's templates, and of the objects that Cluster API makes of them.
+// For a flavor, it returns those of its objects.
 func (c *Class) Kinds() []schema.GroupVersionKind {
 	var kinds []schema.GroupVersionKind
+	for _, member := range c.Members {
+		kinds = append(kinds, member.GroupVersionKind())
+	}
 	for _, ref := range templateReferences(c.Unstructured) {
 		kinds = append(kinds, ref.kinds()...)
 	}

@@ -68,6 +68,10 @@ const (
 	ReasonMisspeltName Reason = "MisspeltName"
 	// ReasonMissingObject marks a reference to a class or a template that is not in the input.
 	ReasonMissingObject Reason = "MissingObject"
+	// ReasonMissingCRD marks the warning that a kind goes without a schema.
+	ReasonMissingCRD Reason = "MissingCRD"
+	// ReasonWebhooksSkipped marks the warning that a provider's webhooks do not run.
+	ReasonWebhooksSkipped Reason = "WebhooksSkipped"
 	// ReasonDefaulterNotRun marks a failure that a provider's mutating webhook might have prevented, had it run.
 	ReasonDefaulterNotRun Reason = "DefaulterNotRun"
 	// ReasonPatchSkipped marks a failure that a skipped external patch might have prevented, and the warning that it is skipped.

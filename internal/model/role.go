@@ -26,6 +26,9 @@ const (
 	GroupMachinePool       = "machinePool"
 )
 
+// GroupOther is the first segment of the role of a plain Cluster's object that has no other role.
+const GroupOther = "other"
+
 // anyWorker stands in a role for the name of every worker of the group.
 const anyWorker = "*"
 
@@ -77,6 +80,9 @@ func MachineDeployment(name string) Role { return Role(GroupMachineDeployment + 
 
 // MachinePool returns the role of the MachinePool with that name in the Cluster's topology.
 func MachinePool(name string) Role { return Role(GroupMachinePool + "/" + name) }
+
+// Other returns the role of an object that stands beside a plain Cluster, such as an identity.
+func Other(kind, name string) Role { return Role(GroupOther + "/" + kind + "/" + name) }
 
 // Infrastructure returns the role of r's machine infrastructure.
 func (r Role) Infrastructure() Role { return r + "/infrastructure" }

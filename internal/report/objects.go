@@ -71,8 +71,8 @@ func treeLabel(objects []model.Object, i int) string {
 	}
 
 	later := objects[i+1:]
-	moreOwners := slices.ContainsFunc(later, func(object model.Object) bool { return object.Role.Part() == "" })
-	if role.Part() == "" {
+	moreOwners := slices.ContainsFunc(later, func(object model.Object) bool { return isBranch(object.Role) })
+	if isBranch(role) {
 		return treeFork(moreOwners) + string(role)
 	}
 
@@ -80,8 +80,13 @@ func treeLabel(objects []model.Object, i int) string {
 	if moreOwners {
 		trunk = "│  "
 	}
-	moreParts := len(later) > 0 && later[0].Role.Part() != ""
+	moreParts := len(later) > 0 && !isBranch(later[0].Role)
 	return trunk + treeFork(moreParts) + role.Part()
+}
+
+// isBranch reports whether the object in a role hangs from the Cluster itself.
+func isBranch(role model.Role) bool {
+	return role.Part() == "" || role.Group() == model.GroupOther
 }
 
 // treeFork is the line that leads to a node. It goes on downwards if the node has later siblings.

@@ -27,7 +27,7 @@ func asLintRules(list []boot.Rule) []rule {
 	converted := make([]rule, len(list))
 	for i, bootRule := range list {
 		check := func(c *class) []Finding { return c.bootFindings(bootRule) }
-		converted[i] = rule{id: bootRule.ID, summary: bootRule.Summary, check: check, dependsOnValues: true}
+		converted[i] = rule{id: bootRule.ID, summary: bootRule.Summary, check: check, dependsOnValues: true, appliesToFlavors: true}
 	}
 	return converted
 }
@@ -41,8 +41,9 @@ type bootCluster struct {
 }
 
 // isAccepted reports whether Cluster API made all objects of a step's Cluster.
+// A flavor has a topology as soon as all objects that the boot rules read were accepted.
 func isAccepted(step engine.Step) bool {
-	return step.Err == nil && step.Topology != nil
+	return step.Topology != nil && (step.Err == nil || step.Cluster.Class.IsFlavor())
 }
 
 // newBootCluster prepares an accepted Cluster for the boot rules.

@@ -42,6 +42,9 @@ func applyRules(ctx context.Context, running *engine.Engine, run engine.Run, sel
 	c.isExplored = isExplored
 
 	for _, rule := range selected {
+		if run.Class.IsFlavor() && !rule.appliesToFlavors {
+			continue
+		}
 		found, err := c.apply(ctx, running, rule)
 		if err != nil && rule.id == Rejected {
 			return rejections, err

@@ -150,6 +150,7 @@ var gatedFields = map[string]map[string]gatedFeature{
 	clusterv1.GroupVersion.Group: {
 		"spec.patches.external":                           externalFeature,
 		"spec.upgrade.external":                           externalFeature,
+		"spec.taints":                                     taintsFeature,
 		"spec.controlPlane.taints":                        taintsFeature,
 		"spec.workers.machineDeployments.taints":          taintsFeature,
 		"spec.workers.machinePools.taints":                taintsFeature,

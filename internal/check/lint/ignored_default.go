@@ -9,26 +9,37 @@ import (
 	"github.com/classcheck/classcheck/internal/model/fieldpath"
 )
 
-// ignoredDefault reports each default in a Cluster for a ${VAR} that `clusterctl generate cluster` always sets,
+// ignoredDefault reports each default in a Cluster or a flavor for a ${VAR} that `clusterctl generate cluster` always sets,
 // unless it is clusterctl's own value. A class may be installed in ways that do apply its defaults, so it is left out.
 func ignoredDefault(c *class) []Finding {
 	var findings []Finding
 	for _, step := range c.run.Clusters {
-		cluster := step.Cluster
-		for _, use := range cluster.UsesWithPatches() {
-			supplied, isSupplied := manifest.SuppliedByClusterctl(use.Name)
-			if !isSupplied || use.Default == "" || use.Default == supplied.Value || !isWrittenIn(cluster.Object, use.Position) {
-				continue
-			}
-
-			problem := model.Problem{
-				Position: use.Position,
-				Object:   cluster.Title(),
-				Message: fmt.Sprintf("`clusterctl generate cluster` ignores this default for ${%s}, and uses %q unless it is given another value; "+
-					"remove the default, and tell users of %s", use.Name, supplied.Value, supplied.Flag),
-			}
-			findings = append(findings, Finding{Problem: problem, Severity: Warning})
+		findings = append(findings, ignoredDefaultsIn(step.Cluster.Object)...)
+	}
+	if c.IsFlavor() {
+		for _, object := range c.Templates {
+			findings = append(findings, ignoredDefaultsIn(object)...)
 		}
+	}
+	return findings
+}
+
+// ignoredDefaultsIn returns the findings of ignoredDefault for one object.
+func ignoredDefaultsIn(object *manifest.Object) []Finding {
+	var findings []Finding
+	for _, use := range object.UsesWithPatches() {
+		supplied, isSupplied := manifest.SuppliedByClusterctl(use.Name)
+		if !isSupplied || use.Default == "" || use.Default == supplied.Value || !isWrittenIn(object, use.Position) {
+			continue
+		}
+
+		problem := model.Problem{
+			Position: use.Position,
+			Object:   object.Title(),
+			Message: fmt.Sprintf("`clusterctl generate cluster` ignores this default for ${%s}, and uses %q unless it is given another value; "+
+				"remove the default, and tell users of %s", use.Name, supplied.Value, supplied.Flag),
+		}
+		findings = append(findings, Finding{Problem: problem, Severity: Warning})
 	}
 	return findings
 }

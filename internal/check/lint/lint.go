@@ -26,6 +26,8 @@ type rule struct {
 	check func(*class) []Finding
 	// dependsOnValues is set if other values of a Cluster's variables can give other findings.
 	dependsOnValues bool
+	// appliesToFlavors is set if the rule needs no ClusterClass.
+	appliesToFlavors bool
 }
 
 // rules lists every rule but bad-ignore, which Silence applies.
@@ -34,16 +36,18 @@ var rules = slices.Concat(classRules, asLintRules(bootRules))
 // classRules lists the rules of this package.
 var classRules = []rule{
 	{
-		id:              Rejected,
-		summary:         "Cluster API refuses the input, or cannot make its objects.",
-		check:           rejected,
-		dependsOnValues: true,
+		id:               Rejected,
+		summary:          "Cluster API refuses the input, or cannot make its objects.",
+		check:            rejected,
+		appliesToFlavors: true,
+		dependsOnValues:  true,
 	},
 	{
-		id:              webhookNotRun,
-		summary:         "The input fails here, but a provider's webhook that did not run may mend it.",
-		check:           uncertainRejections(webhookNotRun),
-		dependsOnValues: true,
+		id:               webhookNotRun,
+		summary:          "The input fails here, but a provider's webhook that did not run may mend it.",
+		check:            uncertainRejections(webhookNotRun),
+		appliesToFlavors: true,
+		dependsOnValues:  true,
 	},
 	{
 		id:              extensionNotRun,
@@ -52,15 +56,17 @@ var classRules = []rule{
 		dependsOnValues: true,
 	},
 	{
-		id:      "unknown-field",
-		summary: "A field is unknown, so it is dropped or ignored.",
-		check:   unknownField,
+		id:               "unknown-field",
+		summary:          "A field is unknown, so it is dropped or ignored.",
+		check:            unknownField,
+		appliesToFlavors: true,
 	},
 	{
-		id:              "feature-gate",
-		summary:         "The input needs a feature gate that is off on a management cluster by default.",
-		check:           featureGate,
-		dependsOnValues: true,
+		id:               "feature-gate",
+		summary:          "The input needs a feature gate that is off on a management cluster by default.",
+		check:            featureGate,
+		appliesToFlavors: true,
+		dependsOnValues:  true,
 	},
 	{
 		id:      "undefined-variable",
@@ -142,9 +148,10 @@ var classRules = []rule{
 		check:   versionAhead,
 	},
 	{
-		id:      "ignored-default",
-		summary: "clusterctl always sets a ${VAR}, so a Cluster template's default for it never applies.",
-		check:   ignoredDefault,
+		id:               "ignored-default",
+		summary:          "clusterctl always sets a ${VAR}, so a Cluster template's default for it never applies.",
+		check:            ignoredDefault,
+		appliesToFlavors: true,
 	},
 	{
 		id:      "substituted-value",
@@ -152,9 +159,10 @@ var classRules = []rule{
 		check:   substitutedValue,
 	},
 	{
-		id:      "kubeadm-only",
-		summary: "Some machines do not use kubeadm, so what they boot with is not checked.",
-		check:   kubeadmOnly,
+		id:               "kubeadm-only",
+		summary:          "Some machines do not use kubeadm, so what they boot with is not checked.",
+		check:            kubeadmOnly,
+		appliesToFlavors: true,
 	},
 }
 

@@ -69,6 +69,7 @@ func Warned(object *manifest.Object, class *input.Class, warning string) model.N
 func Dropped(object *manifest.Object, class *input.Class, field string) model.Notice {
 	path := resolveField(object.Object, field)
 	problem := At(object, "", path, "unknown field, which the server drops")
+	problem.Reason = model.ReasonUnknownField
 	problem.Hint = unknownFieldHint(class, object.Unstructured, path)
 	return model.Notice{Kind: model.UnknownField, Problem: problem}
 }

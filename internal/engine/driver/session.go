@@ -104,6 +104,10 @@ func (s *Session) Create(ctx context.Context, cluster *input.Cluster) (*model.To
 	endCall := s.driver.BeginCall()
 	defer endCall()
 
+	if s.Class.IsFlavor() {
+		return s.createFlavor(ctx, cluster.Class)
+	}
+
 	s.seeVariables(cluster)
 	if s.lacksSeenVariables() && len(s.classProblems) == 0 {
 		if err := s.driver.InstallClass(ctx, s, s.Class); err != nil {

@@ -9,6 +9,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/cluster-api/util/contract"
 )
 
@@ -105,4 +106,11 @@ func orSchemaless(given *Schema) Schema {
 		return Schema{Type: "object", XPreserveUnknownFields: new(true)}
 	}
 	return *given
+}
+
+// HasValidNames reports whether a server takes the names in a CRD that Build has made.
+func HasValidNames(definition *CRD) bool {
+	isGroup := strings.Contains(definition.Spec.Group, ".") && len(validation.IsDNS1123Subdomain(definition.Name)) == 0
+	kind := strings.ToLower(definition.Spec.Names.Kind)
+	return isGroup && len(validation.IsDNS1035Label(kind)) == 0 && len(validation.IsDNS1035Label(definition.Spec.Versions[0].Name)) == 0
 }

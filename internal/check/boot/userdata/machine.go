@@ -47,7 +47,9 @@ func OtherProviders(cluster *boot.Cluster) []*boot.Group {
 
 	var groups []*boot.Group
 	for _, group := range cluster.Groups {
-		if group.Kubeadm == nil && (hasMachines || !group.IsControlPlane()) {
+		// The worker of a plain Cluster may have a Secret in place of a bootstrap provider.
+		hasProvider := group.Config.Role != group.Owner.Role
+		if group.Kubeadm == nil && (hasProvider || (hasMachines && group.IsControlPlane())) {
 			groups = append(groups, group)
 		}
 	}

@@ -29,6 +29,11 @@ func (d *Driver) InstallClass(ctx context.Context, s *driver.Session, class *inp
 
 	s.Class = class
 	s.Stored = nil
+	if class.IsFlavor() {
+		// Its objects are sent with its Cluster.
+		return s.FinishInstall(class.Problems, nil)
+	}
+
 	problems, err := d.putObjects(ctx, s, sendingOrder(class, isFirst))
 	if err != nil {
 		return err

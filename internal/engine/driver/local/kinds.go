@@ -40,11 +40,16 @@ func (s *Server) mapKinds() {
 	for _, definition := range slices.Concat(capimanifests.CRDs(), s.crds.List()) {
 		s.cache.crdMetadata[definition.Name] = &definition.ObjectMeta
 
+		scope := meta.RESTScopeNamespace
+		if definition.Spec.Scope == apiextensionsv1.ClusterScoped {
+			scope = meta.RESTScopeRoot
+		}
+
 		names := definition.Spec.Names
 		for _, version := range definition.Spec.Versions {
 			groupVersion := schema.GroupVersion{Group: definition.Spec.Group, Version: version.Name}
 			kind := groupVersion.WithKind(names.Kind)
-			s.mapper.AddSpecific(kind, groupVersion.WithResource(names.Plural), groupVersion.WithResource(names.Singular), meta.RESTScopeNamespace)
+			s.mapper.AddSpecific(kind, groupVersion.WithResource(names.Plural), groupVersion.WithResource(names.Singular), scope)
 			if version.Storage {
 				s.storageVersions[kind.GroupKind()] = version.Name
 			}

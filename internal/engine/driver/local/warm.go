@@ -34,6 +34,11 @@ func (s *Server) WarmForAny(ctx context.Context) {
 
 // Warm warms a server up for the kinds of a class and its topologies.
 func (s *Server) Warm(ctx context.Context, class *input.Class) {
+	if class.IsFlavor() {
+		s.warm(ctx, class.Kinds())
+		return
+	}
+
 	core := clusterv1.GroupVersion
 	// A kind that is first asked for in its storage version is set up again for any other. So ask for the user's version.
 	written := class.GroupVersionKind().GroupVersion()

@@ -9,6 +9,6 @@ builds:
   ldflags: [-s -w]
   mod_timestamp: "{{ .CommitTimestamp }}"
 archives:
-- files: [LICENSE, README.md, config/schema/suite.json]
+- files: [LICENSE, README.md, config/schema/*.json]
 checksum:
   name_template: checksums.txt

@@ -1,38 +1,50 @@
 name: classcheck
-description: Lint and test Cluster API ClusterClasses, with no cluster
+description: Check a repository's Cluster API classes, flavors and suites, with no cluster
 inputs:
+  check:
+    description: >-
+      Arguments for `classcheck check`, separated by white space.
+      By default it runs with none, unless lint or test is given.
+    default: (default)
   lint:
     description: Arguments for `classcheck lint`, separated by white space. Lint is not run if there are none.
     default: ""
   test:
-    description: Arguments for `classcheck test`, separated by white space. Tests are not run if there are none.
-    default: .
+    description: >-
+      Arguments for `classcheck test`, separated by white space. Tests are not run if there are none.
+      By default they are `.` if lint is given.
+    default: (default)
 runs:
   using: composite
   steps:
-  - name: Identify the sources
-    id: sources
+  - name: Look for a released binary
+    id: release
     shell: bash
-    run: |
-      cd "$GITHUB_ACTION_PATH"
-      echo "digest=$(find go.sum cmd internal -type f | LC_ALL=C sort | xargs cat | git hash-object --stdin)" >> "$GITHUB_OUTPUT"
-  - uses: actions/cache@v4
+    env:
+      ACTION_REPOSITORY: ${{ github.action_repository }}
+      ACTION_REF: ${{ github.action_ref }}
+    run: '"$GITHUB_ACTION_PATH/scripts/action-install" release'
+  - uses: actions/cache/restore@v4
     id: cache
+    if: steps.release.outputs.installed != 'true'
     with:
-      path: ${{ runner.temp }}/classcheck
-      key: classcheck-${{ runner.os }}-${{ runner.arch }}-${{ steps.sources.outputs.digest }}
-  - uses: actions/setup-go@v5
-    if: steps.cache.outputs.cache-hit != 'true'
-    with:
-      go-version: "1.26"
-      cache: false
+      path: ${{ runner.temp }}/classcheck/bin
+      key: classcheck-${{ runner.os }}-${{ runner.arch }}-${{ steps.release.outputs.digest }}
   - name: Build classcheck
-    if: steps.cache.outputs.cache-hit != 'true'
+    id: build
+    if: steps.release.outputs.installed != 'true' && steps.cache.outputs.cache-hit != 'true'
     shell: bash
-    run: go build -C "$GITHUB_ACTION_PATH" -o "$RUNNER_TEMP/classcheck/classcheck" ./cmd/classcheck
+    run: '"$GITHUB_ACTION_PATH/scripts/action-install" build'
+  # This comes before the check, so that a job that fails fills the cache too.
+  - uses: actions/cache/save@v4
+    if: steps.build.outcome == 'success'
+    with:
+      path: ${{ runner.temp }}/classcheck/bin
+      key: ${{ steps.cache.outputs.cache-primary-key }}
   - name: Run classcheck
     shell: bash
     env:
+      CHECK: ${{ inputs.check }}
       LINT: ${{ inputs.lint }}
       TEST: ${{ inputs.test }}
-    run: PATH="$RUNNER_TEMP/classcheck:$PATH" "$GITHUB_ACTION_PATH/scripts/action"
+    run: '"$GITHUB_ACTION_PATH/scripts/action"'

@@ -18,10 +18,15 @@ import (
 
 // Sources say where the classes, templates, Clusters and CRDs are.
 type Sources struct {
-	// Files are files, folders and kustomizations. They may hold CRDs too.
+	// Files are files, folders, kustomizations and Helm charts. They may hold CRDs too.
 	Files []string
 	// CRDs are files, folders and kustomizations of which only the CRDs and webhook configurations are read.
 	CRDs []string
+	// CRDsFrom names providers' releases, such as "infrastructure-docker:v1.14.2". Their CRDs
+	// are fetched with the clusterctl on PATH, and kept in the user's cache folder.
+	CRDsFrom []string
+	// HelmValues are files of values, and HelmSet has values as KEY=VALUE. The helm on PATH renders each chart in Files with them.
+	HelmValues, HelmSet []string
 	// Objects are read in addition to the files. They are copied, and ${VAR} in them
 	// stays as it is. A typed object of a provider's kind must have its apiVersion and kind set.
 	Objects []client.Object
@@ -80,6 +85,9 @@ func (s Sources) toInternal() (input.Sources, error) {
 	internal := input.Sources{
 		Files:               s.Files,
 		CRDs:                s.CRDs,
+		CRDsFrom:            s.CRDsFrom,
+		HelmValues:          s.HelmValues,
+		HelmSet:             s.HelmSet,
 		Env:                 s.Env,
 		EnvFiles:            s.EnvFiles,
 		NoSubstitute:        s.NoSubstitute,

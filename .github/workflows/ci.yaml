@@ -40,6 +40,8 @@ jobs:
     # For kube-controller-manager, which setup-envtest does not have.
     - uses: mamba-org/setup-micromamba@v2
       if: ${{ contains(matrix.arguments, 'BACKEND=existing') || matrix.arguments == 'test-pool' || matrix.arguments == 'test-provider' || matrix.arguments == 'test-flags' }}
+    - uses: azure/setup-helm@v4
+      if: ${{ startsWith(matrix.arguments, 'test ') }}
     - run: make ${{ matrix.arguments }}
     - uses: actions/upload-artifact@v4
       if: ${{ !cancelled() && (startsWith(matrix.arguments, 'test-e2e') || matrix.arguments == 'test-pool' || matrix.arguments == 'test-provider') }}
@@ -56,5 +58,6 @@ jobs:
         persist-credentials: false
     - uses: ./
       with:
+        check: --strict
         lint: -f templates/clusterclass/clusterclass-ionos.yaml --crds config/crd --strict --explore
         test: templates --min-coverage 100 --mutate

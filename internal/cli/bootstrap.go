@@ -46,7 +46,7 @@ ROLE is one of these, where NAME may be *:
 	}
 
 	flags.judgesPlainClusters = true
-	flags.addInputFlags(command)
+	a.addInputFlags(command, &flags.inputFlags)
 	flags.addBootstrapSizeFlag(command)
 	addChoice(command, &flags.format, "output", "o", "the format; raw is the data of one machine and nothing else", report.Formats(report.Bootstrap{})...)
 	return command

@@ -150,6 +150,7 @@ Exit codes: 0 fine, 1 the input is at fault, 2 it could not be judged.`,
 		SilenceErrors: true,
 	}
 
+	root.PersistentFlags().BoolVar(&a.printer.Verbose, "verbose", false, "also print the notes that ask nothing of you")
 	root.SetIn(a.stdin)
 	root.SetOut(a.printer.Stdout)
 	root.SetErr(a.printer.Stderr)
@@ -158,6 +159,7 @@ Exit codes: 0 fine, 1 the input is at fault, 2 it could not be judged.`,
 	})
 
 	root.AddCommand(
+		a.checkCommand(),
 		a.renderCommand(),
 		a.explainCommand(),
 		a.bootstrapCommand(),

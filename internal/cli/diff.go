@@ -65,7 +65,7 @@ As with kubectl apply, what only the base has stays. Clusters may come from
 		},
 	}
 
-	flags.addInputFlags(command)
+	a.addInputFlags(command, &flags.inputFlags)
 	set := command.Flags()
 	set.StringArrayVar(&flags.baseFiles, "base", nil, "the old input at `PATH`, read like -f; repeatable")
 	set.StringVar(&flags.baseRef, "base-ref", "", "take the old input, CRDs and env files from the commit `GITREF`, at the paths of --base or else of -f")

@@ -80,6 +80,7 @@ func (f *diffFlags) baseSources(next input.Sources) (input.Sources, error) {
 
 	base := next
 	base.CRDs = nil
+	base.CRDsFrom = nil
 	base.Env = maps.Clone(next.Env)
 	maps.Copy(base.Env, baseEnv)
 

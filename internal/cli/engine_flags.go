@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 
 // engineFlags are the flags of every command that runs Cluster API.
 type engineFlags struct {
+	configFlags
 	backend      string
 	timeout      time.Duration
 	noShortcuts  bool
@@ -47,6 +49,7 @@ func (f *engineFlags) addEngineFlags(command *cobra.Command) {
 	flags.BoolVar(&f.existing.KeepNamespaces, "keep-namespaces", false, "for --backend existing, leave the cases on the cluster")
 	flags.DurationVar(&f.timeout, "timeout", engine.DefaultTimeout, "the time that one class or one Cluster may take")
 	flags.BoolVar(&f.noShortcuts, "no-shortcuts", false, "give each case a new server and send it every dry run; slower, with the same result")
+	f.addConfigFlags(command)
 }
 
 // connectionPaths returns the files that are read to reach a cluster or an extension. One that is not given is "".
@@ -105,6 +108,12 @@ func (f *engineFlags) parseExtensions() ([]input.Extension, error) {
 			return nil, errors.New("--extension takes NAME=URL")
 		}
 		extensions = append(extensions, input.Extension{Name: name, URL: url, CABundle: caBundle})
+	}
+
+	for _, extension := range f.configExtensions {
+		if !slices.ContainsFunc(extensions, func(given input.Extension) bool { return given.Name == extension.Name }) {
+			extensions = append(extensions, extension)
+		}
 	}
 	return extensions, input.ValidateExtensions(extensions)
 }

@@ -42,7 +42,7 @@ ROLE is one of these, where NAME may be *:
 		},
 	}
 
-	flags.addInputFlags(command)
+	a.addInputFlags(command, &flags.inputFlags)
 	addChoice(command, &flags.format, "output", "o", "the format", report.Formats(report.Explanation{})...)
 	return command
 }

@@ -42,7 +42,7 @@ A value that goes into a Secret is never copied; the suite has a stand-in for it
 		},
 	}
 
-	flags.addInputFlags(command)
+	a.addInputFlags(command, &flags)
 	return command
 }
 

@@ -159,6 +159,8 @@ func (d *draft) file(standIns []string) suite.File {
 	file := suite.File{
 		Files:               allRelativeToSuite(d.path, slices.Concat(sources.Files, d.clusterFiles)),
 		CRDs:                allRelativeToSuite(d.path, sources.CRDs),
+		CRDsFrom:            sources.CRDsFrom,
+		Values:              allRelativeToSuite(d.path, sources.HelmValues),
 		Providers:           suiteProviders(d.path, d.flags.providers),
 		Validate:            d.validate,
 		FeatureGates:        d.flags.featureGates,
@@ -169,6 +171,9 @@ func (d *draft) file(standIns []string) suite.File {
 		CAPIVersion:         sources.CAPIVersion,
 		Extensions:          d.suiteExtensions(d.path),
 		SkipExternalPatches: d.flags.skipExternalPatches,
+	}
+	for _, assignment := range sources.HelmSet {
+		file.Set = append(file.Set, strings.ReplaceAll(d.Secrets.Text(assignment), redact.Mark, standIn))
 	}
 	if d.envFile != "" {
 		file.EnvFile = relativeToSuite(d.path, d.envFile)

@@ -95,7 +95,7 @@ func (s *selection) selectOrMakeUpClusters() ([]model.Notice, error) {
 		}
 		s.examples = append(s.examples, example)
 		notices = append(notices, model.Notef(class.Position(),
-			"no Cluster uses %s, so one is made up from its schemas, with a worker of each class and the required variables", class.Title()))
+			"no Cluster uses %s, so one is made up from its schemas, with a worker of each class and the variables that it needs", class.Title()))
 	}
 
 	if len(s.Clusters) == 0 && s.flags.cluster == "" {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -23,6 +24,9 @@ type inputFlags struct {
 	isValidateSet func() bool
 	// env has the values of --env, as KEY=VALUE.
 	env []string
+	// target is the name of the configuration's target to read. configEnv has the configuration's values for ${VAR}.
+	target    string
+	configEnv map[string]string
 	// vars has the values of --var, as NAME=VALUE.
 	vars []string
 	// cluster is the name of the one Cluster to run. If it is empty, all are run.
@@ -33,21 +37,34 @@ type inputFlags struct {
 	maxBootstrapSize sizeValue
 }
 
-// addInputFlags adds the flags, and those of the engine, to a command.
-func (f *inputFlags) addInputFlags(command *cobra.Command) {
+// addInputFlags adds the flags, and those of the engine, to a command. It has the configuration read before the command runs.
+func (a *app) addInputFlags(command *cobra.Command, f *inputFlags) {
+	command.PreRunE = func(command *cobra.Command, _ []string) error { return a.configureInput(command, f) }
+
 	flags := command.Flags()
 	flags.SortFlags = false
-	flags.StringArrayVarP(&f.sources.Files, "filename", "f", nil, "a file, folder or kustomization at `PATH`, or - for standard input; repeatable")
-	flags.StringArrayVar(&f.sources.CRDs, "crds", nil, "the providers' CRDs at `PATH`, read like -f; repeatable")
+	flags.StringArrayVarP(&f.sources.Files, "filename", "f", nil, "a file, folder, kustomization or Helm chart at `PATH`, or - for standard input; repeatable")
+	flags.StringVar(&f.target, "target", "", "the files and values of the configuration's target `NAME`")
 	flags.BoolVar(&f.sources.AllowMissingCRDs, "allow-missing-crds", false, "go on without a schema where a CRD is missing")
+	flags.StringArrayVar(&f.vars, "var", nil, "set a topology variable as `NAME=VALUE`; the value is YAML unless the variable is a string; repeatable")
+	flags.StringVar(&f.cluster, "cluster", "", "only the Cluster called `[NAMESPACE/]NAME`")
+	f.addSettingFlags(command, suite.ValidateWarn, suite.ValidateStrict)
+}
+
+// addSettingFlags adds those of the flags that check has too. The first choice for --validate is its default.
+func (f *inputFlags) addSettingFlags(command *cobra.Command, validateChoices ...string) {
+	flags := command.Flags()
+	flags.StringArrayVar(&f.sources.CRDs, "crds", nil, "the providers' CRDs in a file, folder or kustomization at `PATH`; repeatable")
+	flags.StringArrayVar(&f.sources.CRDsFrom, "crds-from", nil,
+		"the CRDs of a provider's release `TYPE-NAME:VERSION`, such as infrastructure-docker:v1.14.2, through clusterctl; repeatable")
 	addCAPIVersionFlag(command, &f.sources.CAPIVersion)
-	flags.StringArrayVar(&f.sources.EnvFiles, "env-file", nil, "values for ${VAR} from `FILE`; wins over the environment; repeatable")
+	flags.StringArrayVar(&f.sources.EnvFiles, "env-file", nil, "values for ${VAR} from `FILE`; repeatable")
 	flags.StringArrayVar(&f.env, "env", nil, "a value for ${VAR} as `KEY=VALUE`; wins over --env-file; repeatable")
 	flags.BoolVar(&f.sources.NoSubstitute, "no-substitute", false, "take ${VAR} and $$ as they are written, as Helm and kubectl do")
-	flags.StringArrayVar(&f.vars, "var", nil, "set a topology variable as `NAME=VALUE`; the value is YAML unless the variable is a string; repeatable")
+	flags.StringArrayVar(&f.sources.HelmValues, "values", nil, "render charts with the values in `FILE`, as helm does; repeatable")
+	flags.StringArrayVar(&f.sources.HelmSet, "set", nil, "render charts with `KEY=VALUE`, as helm does; repeatable")
 	flags.StringVarP(&f.sources.Namespace, "namespace", "n", "", "the `NAMESPACE` of objects that name none, and the value of ${NAMESPACE}")
-	flags.StringVar(&f.cluster, "cluster", "", "only the Cluster called `[NAMESPACE/]NAME`")
-	addChoice(command, &f.validate, "validate", "", "what an unknown field does, as in kubectl", suite.ValidateWarn, suite.ValidateStrict)
+	addChoice(command, &f.validate, "validate", "", "what an unknown field does, as in kubectl", validateChoices...)
 	f.isValidateSet = func() bool { return flags.Changed("validate") }
 
 	f.addEngineFlags(command)
@@ -55,7 +72,7 @@ func (f *inputFlags) addInputFlags(command *cobra.Command) {
 
 // sourcePaths returns the paths that the flags name for manifests, CRDs and env files.
 func (f *inputFlags) sourcePaths() []string {
-	return slices.Concat(f.sources.Files, f.sources.CRDs, f.sources.EnvFiles, f.providers.paths())
+	return slices.Concat(f.sources.Files, f.sources.CRDs, f.sources.EnvFiles, f.sources.HelmValues, f.providers.paths())
 }
 
 // sources returns where the input comes from: what the flags name, and this process's standard
@@ -65,33 +82,46 @@ func (a *app) sources(flags *inputFlags) (input.Sources, error) {
 		return input.Sources{}, errors.New("no input; give the class and a Cluster with -f")
 	}
 
-	extensions, err := flags.parseExtensions()
-	if err != nil {
-		return input.Sources{}, err
-	}
-	env, err := parseEnv("--env", flags.env)
+	sources, err := flags.settings()
 	if err != nil {
 		return input.Sources{}, err
 	}
 
-	sources := flags.sources
-	sources.Providers = flags.providers
-	sources.MaxBootstrapSize = int(flags.maxBootstrapSize)
-	sources.Strict = flags.validate == suite.ValidateStrict
-	sources.FeatureGates = input.FeatureGates(flags.featureGates)
 	sources.Stdin = a.stdin
-	sources.Extensions = extensions
-	sources.SkipExternalPatches = flags.skipExternalPatches
 	// On an existing cluster, nothing would tell when a provider has finished with a plain Cluster.
 	if flags.judgesPlainClusters && flags.backend != backend.Existing {
 		sources.PlainClusters = input.PlainClustersWithoutClass
 	}
-	sources.Env = env
-	sources.Environment = map[string]string{}
 	for _, pair := range a.environment {
 		key, value, _ := strings.Cut(pair, "=")
-		sources.Environment[key] = value
+		if _, isConfigured := sources.Environment[key]; !isConfigured {
+			sources.Environment[key] = value
+		}
 	}
+	return sources, nil
+}
+
+// settings returns what the flags and the configuration say of the input. Its Environment has only the configuration's values.
+func (f *inputFlags) settings() (input.Sources, error) {
+	extensions, err := f.parseExtensions()
+	if err != nil {
+		return input.Sources{}, err
+	}
+	env, err := parseEnv("--env", f.env)
+	if err != nil {
+		return input.Sources{}, err
+	}
+
+	sources := f.sources
+	sources.Providers = f.providers
+	sources.MaxBootstrapSize = int(f.maxBootstrapSize)
+	sources.Strict = f.validate == suite.ValidateStrict
+	sources.FeatureGates = input.FeatureGates(f.featureGates)
+	sources.Extensions = extensions
+	sources.SkipExternalPatches = f.skipExternalPatches
+	sources.Env = env
+	sources.Environment = map[string]string{}
+	maps.Copy(sources.Environment, f.configEnv)
 	return sources, nil
 }
 

@@ -42,7 +42,7 @@ is the same in every run.`,
 	}
 
 	flags.judgesPlainClusters = true
-	flags.addInputFlags(command)
+	a.addInputFlags(command, &flags.inputFlags)
 	addChoice(command, &flags.format, "output", "o", "the format", report.Formats(report.Objects{})...)
 	command.Flags().StringVar(&flags.outputDir, "output-dir", "", "write a file for each object below `DIR`, and print nothing")
 	return command

@@ -9,6 +9,7 @@ import (
 
 	"github.com/classcheck/classcheck/internal/check/explain"
 	"github.com/classcheck/classcheck/internal/engine"
+	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/report"
 	"github.com/classcheck/classcheck/internal/report/html"
 )
@@ -54,8 +55,20 @@ func (a *app) writeReports(flags *reportFlags, results summarizedReport, page ht
 	}
 
 	errs = append(errs, a.printer.Report(flags.format, results, page))
-	a.printer.Status("%s", results.Summary())
+	a.printer.Status("%s", a.totalsOf(results))
 	return errors.Join(errs...)
+}
+
+// totalsOf returns the line that ends a command. It counts the warnings on standard error too.
+func (a *app) totalsOf(results summarizedReport) string {
+	warnings := a.printer.Warnings()
+	if findings, isLint := results.(report.Findings); isLint {
+		return findings.SummaryWith(warnings)
+	}
+	if warnings == 0 {
+		return results.Summary()
+	}
+	return results.Summary() + "; " + model.Count(warnings, "warning") + " above"
 }
 
 // subjectsOf returns the topologies for an HTML page: those of the first Clusters that have objects.

@@ -40,7 +40,7 @@ no Cluster, one is made up. The server asks for no password.`,
 		},
 	}
 
-	flags.addInputFlags(command)
+	a.addInputFlags(command, &flags.inputFlags)
 	command.Flags().StringVar(&flags.listen, "listen", "127.0.0.1:8080", "listen at `HOST:PORT`; port 0 takes a free one")
 	command.Flags().StringArrayVar(&flags.allowedHosts, "allow-host", nil, "also answer requests for the host `NAME`, beside localhost and IP addresses; repeatable")
 	return command

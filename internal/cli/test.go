@@ -37,7 +37,6 @@ type testFlags struct {
 	coverage    bool
 	minCoverage int
 	mutate      bool
-	enableExec  bool
 }
 
 // testCommand returns the command `classcheck test`.
@@ -51,6 +50,10 @@ A suite names its own input, and sees nothing of the environment.`,
 		Example: `  classcheck test
   classcheck test templates --min-coverage 100 --mutate --report junit=out/junit.xml`,
 		RunE: func(command *cobra.Command, paths []string) error {
+			if err := a.configureEngine(&flags.engineFlags, "."); err != nil {
+				return err
+			}
+			flags.capiVersion = cmp.Or(flags.capiVersion, flags.config.CAPIVersion)
 			a.startSpare(command.Context(), &flags.engineFlags)
 			return a.test(command.Context(), &flags, paths)
 		},
@@ -65,7 +68,6 @@ A suite names its own input, and sees nothing of the environment.`,
 	set.BoolVar(&flags.coverage, "coverage", false, "list what is not covered")
 	set.IntVar(&flags.minCoverage, "min-coverage", 0, "exit 1 if the coverage is below `PERCENT`")
 	set.BoolVar(&flags.mutate, "mutate", false, "drop each patch operation in turn, and exit 1 if no test misses one")
-	set.BoolVar(&flags.enableExec, "enable-exec", false, "run the commands that the suites name, such as a provider's manager")
 	addCAPIVersionFlag(command, &flags.capiVersion)
 	flags.addEngineFlags(command)
 	flags.addReportFlags(command, report.Formats(report.Tests{}))
@@ -186,7 +188,7 @@ func (f *testFlags) selectCases(all []*suite.Case) ([]*suite.Case, error) {
 		}
 	}
 	if len(cases) == 0 {
-		return nil, fmt.Errorf("--run %q matches none of the %s", f.run, report.Count(len(all), "test"))
+		return nil, fmt.Errorf("--run %q matches none of the %s", f.run, model.Count(len(all), "test"))
 	}
 
 	if f.shard == "" {
@@ -205,7 +207,7 @@ func selectShard(cases []*suite.Case, shard string) ([]*suite.Case, error) {
 		return nil, errors.New("--shard takes I/N, with I from 1 to N")
 	}
 	if index > len(cases) {
-		return nil, fmt.Errorf("shard %s is empty, with only %s", shard, report.Count(len(cases), "test"))
+		return nil, fmt.Errorf("shard %s is empty, with only %s", shard, model.Count(len(cases), "test"))
 	}
 
 	var selected []*suite.Case

@@ -45,6 +45,9 @@ func newPools(options Options) (*pools, error) {
 	}, nil
 }
 
+// ForgetFeatureGates lets the cases of a further engine have other feature gates. All earlier engines must have stopped.
+func ForgetFeatureGates() { local.ForgetFeatureGates() }
+
 func (p *pools) isExclusive() bool { return p.plain.isExclusive() }
 
 func (p *pools) acquire(ctx context.Context, class *input.Class) (*acquiredServer, error) {

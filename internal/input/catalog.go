@@ -61,13 +61,18 @@ func (c *Catalog) Override(crds []*manifest.Object) {
 func groupByDefinedKind(crds []*manifest.Object) map[schema.GroupKind][]*manifest.Object {
 	byKind := map[schema.GroupKind][]*manifest.Object{}
 	for _, source := range crds {
-		kind := schema.GroupKind{
-			Group: fieldpath.Keys("spec", "group").Text(source.Object),
-			Kind:  fieldpath.Keys("spec", "names", "kind").Text(source.Object),
-		}
+		kind := DefinedKind(source)
 		byKind[kind] = append(byKind[kind], source)
 	}
 	return byKind
+}
+
+// DefinedKind returns the kind that a CRD defines.
+func DefinedKind(definition *manifest.Object) schema.GroupKind {
+	return schema.GroupKind{
+		Group: fieldpath.Keys("spec", "group").Text(definition.Object),
+		Kind:  fieldpath.Keys("spec", "names", "kind").Text(definition.Object),
+	}
 }
 
 // lookup returns the entry for a kind, and loads it on the first call.

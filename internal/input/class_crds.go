@@ -93,7 +93,7 @@ func (c *Catalog) addCRD(class *Class, use kindUse) {
 	if inferredLabel != "" && !class.IsFlavor() {
 		class.Notices = append(class.Notices, model.Notef(entry.source.Position(),
 			"the CRD for %s has no contract label; assuming %s: %s (a provider's kustomization usually adds it)",
-			kind.Kind, inferredLabel, kind.Version))
+			kind.Kind, inferredLabel, kind.Version).InSeries(model.SeriesInferredContract))
 	}
 
 	cacheKey := definitionKey{kind: kind, inferredLabel: inferredLabel}

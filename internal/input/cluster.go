@@ -49,6 +49,22 @@ func hasTopology(object *manifest.Object) bool {
 	return found
 }
 
+// HasTopology reports whether an object is a Cluster with a spec.topology.
+func HasTopology(object *manifest.Object) bool {
+	return kindOf(object) == ClusterKind && hasTopology(object)
+}
+
+// TopologyVersion returns the version of Kubernetes that a Cluster's topology asks for.
+func TopologyVersion(cluster *manifest.Object) string {
+	return topologyPath.Child("version").Text(cluster.Object)
+}
+
+// ClassNamePath returns the field in which a Cluster names its class.
+func ClassNamePath(cluster *manifest.Object) fieldpath.Path {
+	name, _ := classRefPaths(cluster.Unstructured)
+	return name
+}
+
 // WithSource returns a copy that holds another object, and has the same class.
 func (c *Cluster) WithSource(object *manifest.Object) *Cluster {
 	copied := *c

@@ -2,17 +2,34 @@ package input
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"github.com/classcheck/classcheck/internal/input/crd"
 	"github.com/classcheck/classcheck/internal/input/manifest"
 	"github.com/classcheck/classcheck/internal/model/fieldpath"
 )
 
-// defaultExampleVersion is the version of Kubernetes for a class that lists none.
-const defaultExampleVersion = "v1.34.1"
+// ExampleVersion is the version of Kubernetes where the user names none.
+const ExampleVersion = "v1.34.1"
+
+// versionSuffixes has what the distributions of Kubernetes add to a version, by the start of their control planes' kinds.
+var versionSuffixes = map[string]string{"RKE2": "+rke2r1", "KThrees": "+k3s1", "K0s": "+k0s.0"}
+
+// VersionSuffix returns what a control plane of some kind expects after a version of Kubernetes. That is mostly nothing.
+func VersionSuffix(kind string) string {
+	for prefix, suffix := range versionSuffixes {
+		if strings.HasPrefix(kind, prefix) {
+			return suffix
+		}
+	}
+	return ""
+}
 
 // MadeUp says which parts of a Cluster classcheck has made up. A fault that is due to one of them is not the user's.
 type MadeUp struct {
@@ -21,6 +38,8 @@ type MadeUp struct {
 	// Variables and Workers have the names of those that are made up.
 	Variables []string
 	Workers   []string
+	// Replicas is set if the numbers of machines come from ${VAR}s that were guessed.
+	Replicas bool
 }
 
 // MadeUpCluster returns an example Cluster of the class, which sets no variable and has no workers.
@@ -55,13 +74,31 @@ func (c *Class) MadeUpCluster() *Cluster {
 	return &Cluster{Object: manifest.Built(cluster, c.File.Name), Class: c, MadeUp: MadeUp{Whole: true}}
 }
 
-// exampleVersion returns the last version of Kubernetes that the class lists, or else a default.
+// exampleVersion returns the last version of Kubernetes that the class lists, or else one that its control plane accepts.
 func (c *Class) exampleVersion() string {
-	versions := c.KubernetesVersions()
-	if len(versions) == 0 {
-		return defaultExampleVersion
+	if versions := c.KubernetesVersions(); len(versions) > 0 {
+		return versions[len(versions)-1]
 	}
-	return versions[len(versions)-1]
+
+	for _, ref := range templateReferences(c.Unstructured) {
+		if ref.instantiated && ref.path.HasPrefix(fieldpath.Keys("spec", "controlPlane")) {
+			return c.versionFor(instanceKind(ref.kind))
+		}
+	}
+	return ExampleVersion
+}
+
+// versionFor returns the example version with the suffix that a control plane's kind is known for, or that its schema asks for.
+func (c *Class) versionFor(controlPlane schema.GroupVersionKind) string {
+	field := crd.At(c.Schema(controlPlane), fieldpath.Keys("spec", "version"))
+	known := VersionSuffix(controlPlane.Kind)
+
+	for _, suffix := range slices.Concat([]string{known}, slices.Sorted(maps.Values(versionSuffixes))) {
+		if len(crd.Check(field, ExampleVersion+suffix)) == 0 {
+			return ExampleVersion + suffix
+		}
+	}
+	return ExampleVersion + known
 }
 
 // KubernetesVersions returns the versions of Kubernetes that the class lists, oldest first.

@@ -22,9 +22,12 @@ var (
 	classKind   = clusterv1.GroupVersion.WithKind("ClusterClass").GroupKind()
 )
 
-// identityProblems finds the mistakes that hide what an object is. Such an object would
+// IsClass reports whether an object is a ClusterClass.
+func IsClass(object *manifest.Object) bool { return kindOf(object) == classKind }
+
+// IdentityProblems finds the mistakes that hide what an object is. Such an object would
 // be passed over as unrelated, and so no server would get to report them.
-func identityProblems(object *manifest.Object) []model.Problem {
+func IdentityProblems(object *manifest.Object) []model.Problem {
 	kind := kindOf(object)
 	if kind == ClusterKind {
 		return append(misplacedTopology(object), unusableNames(object)...)

@@ -32,7 +32,7 @@ type Input struct {
 	Substituted map[string]string
 	// Supplied names the ${VAR}s that were not given, and got the value that clusterctl supplies.
 	Supplied []string
-	// Included are the files that kustomizations led to.
+	// Included are the files that kustomizations and charts led to.
 	Included []string
 }
 

@@ -5,18 +5,27 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/classcheck/classcheck/internal/input/capiversion"
+	"github.com/classcheck/classcheck/internal/input/clusterctl"
 	"github.com/classcheck/classcheck/internal/input/manifest"
+	"github.com/classcheck/classcheck/internal/model"
 )
 
 // Sources say what to load.
 type Sources struct {
-	// Files and CRDs are paths of files, folders and kustomizations. From the paths in CRDs,
+	// Files and CRDs are paths of files, folders, kustomizations and charts. From the paths in CRDs,
 	// only the CRDs and webhook configurations are taken.
 	Files, CRDs []string
+	// CRDsFrom name providers' releases, as TYPE-NAME:VERSION. They are fetched with clusterctl, and read like CRDs.
+	CRDsFrom []string
+	// HelmValues and HelmSet go to `helm template` for each chart in Files, as its --values and --set.
+	HelmValues, HelmSet []string
+	// ParsedCRDs are CRDs and webhook configurations that have been read already.
+	ParsedCRDs []*manifest.Object `json:"-"`
 	// Objects come from Go. They are not substituted.
 	Objects []*unstructured.Unstructured
 	// Stdin is read for the path "-". It may be nil.
@@ -75,6 +84,7 @@ func Read(sources Sources) (*Input, *ObjectSet, error) {
 	reader := manifest.NewReader(map[string]string{}, sources.Stdin)
 	reader.Streams = sources.Streams
 	reader.NoSubstitute = sources.NoSubstitute
+	reader.Helm = manifest.HelmOptions{Values: sources.HelmValues, Set: sources.HelmSet, Namespace: sources.Namespace}
 	sources.setVariables(reader)
 	reader.Fail(sources.FeatureGates.Validate())
 	minor, err := capiversion.Parse(sources.CAPIVersion)
@@ -85,8 +95,11 @@ func Read(sources Sources) (*Input, *ObjectSet, error) {
 	var providers []*Provider
 	if reader.Err() == nil {
 		objects = reader.Read(sources.Files...)
-		crds = reader.ReadCRDs(sources.CRDs...)
+		crds = slices.Concat(reader.ReadCRDs(sources.CRDs...), ReadReleases(reader, sources.CRDsFrom), sources.ParsedCRDs)
 		providers, providerCRDs = readProviders(reader, sources.Providers)
+	}
+	if len(reader.Charts) == 0 && len(sources.HelmValues)+len(sources.HelmSet) > 0 {
+		reader.Notices = append(reader.Notices, model.Warningf(model.Position{}, "the values for Helm have no effect, since the input has no chart"))
 	}
 	if sources.Rename != nil {
 		reader.Rename(objects, sources.Rename)
@@ -125,6 +138,29 @@ func Read(sources Sources) (*Input, *ObjectSet, error) {
 		return input, nil, err
 	}
 	return input, set, nil
+}
+
+// ReadReleases returns the CRDs and webhook configurations of providers' releases. The reader gets the problems.
+func ReadReleases(reader *manifest.Reader, names []string) []*manifest.Object {
+	var objects []*manifest.Object
+	for _, name := range names {
+		release, err := clusterctl.Parse(name)
+		if err != nil {
+			reader.Fail(err)
+			continue
+		}
+		path, err := release.Components()
+		if err != nil {
+			reader.Fail(err)
+			continue
+		}
+
+		// Where the cache is says nothing to the user, and differs between machines.
+		components := reader.ReadCRDs(path)
+		reader.Rename(components, strings.NewReplacer(path, name).Replace)
+		objects = append(objects, components...)
+	}
+	return objects
 }
 
 // setVariables gives the reader the values for ${VAR}, from the weakest source to the strongest.

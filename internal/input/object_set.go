@@ -35,6 +35,11 @@ type ObjectSet struct {
 	dumped map[Key]bool
 	// extensions are those that the user named, with the settings of their ExtensionConfigs.
 	extensions Extensions
+	settings
+}
+
+// settings are what an ObjectSet passes on to its classes.
+type settings struct {
 	// skipsExternalPatches is Sources.SkipExternalPatches.
 	skipsExternalPatches bool
 	// minor is the Cluster API that the user named, if any.
@@ -74,7 +79,7 @@ func newObjectSet(objects []*manifest.Object, namespace string) (*ObjectSet, err
 func (s *ObjectSet) collect(object *manifest.Object) []model.Problem {
 	key := s.KeyOf(object)
 	s.dumped[key] = manifest.IsDumped(object) || hasOwnedLabel(object)
-	if problems := identityProblems(object); len(problems) > 0 {
+	if problems := IdentityProblems(object); len(problems) > 0 {
 		return problems
 	}
 	object = object.WithContent(model.Declared(object.Unstructured))

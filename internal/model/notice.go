@@ -10,6 +10,24 @@ import (
 type Notice struct {
 	Problem
 	Kind NoticeKind
+	// Series is set for a note that asks nothing of the user, and that comes once for each file or kind.
+	Series Series
+}
+
+// A Series names notes of which it is enough to show one.
+type Series string
+
+// The series.
+const (
+	SeriesInferredContract  Series = "InferredContract"
+	SeriesDeprecatedVersion Series = "DeprecatedVersion"
+	SeriesNoObject          Series = "NoObject"
+)
+
+// InSeries returns the note as one of a series.
+func (n Notice) InSeries(series Series) Notice {
+	n.Series = series
+	return n
 }
 
 // NoticeKind says how much attention a notice needs.

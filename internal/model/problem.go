@@ -68,6 +68,10 @@ const (
 	ReasonMisspeltName Reason = "MisspeltName"
 	// ReasonMissingObject marks a reference to a class or a template that is not in the input.
 	ReasonMissingObject Reason = "MissingObject"
+	// ReasonMadeUpValue marks the refusal of a value that classcheck has made up.
+	ReasonMadeUpValue Reason = "MadeUpValue"
+	// ReasonRemoteResource marks a kustomization that cannot be built without a download.
+	ReasonRemoteResource Reason = "RemoteResource"
 	// ReasonMissingCRD marks the warning that a kind goes without a schema.
 	ReasonMissingCRD Reason = "MissingCRD"
 	// ReasonWebhooksSkipped marks the warning that a provider's webhooks do not run.

@@ -13,6 +13,8 @@ type checklist struct {
 	title   string
 	summary string
 	entries []entry
+	// testCases, if set, are what JUnit shows in place of the entries.
+	testCases []entry
 }
 
 // An entry is one check of a checklist: a test or a finding.

@@ -63,7 +63,7 @@ func (d Diff) Summary() string {
 			parts = append(parts, fmt.Sprintf("%d %s", clusters[verdict], verdictWords[verdict]))
 		}
 	}
-	summary := Count(len(d.Clusters), "Cluster") + ": " + strings.Join(parts, ", ")
+	summary := model.Count(len(d.Clusters), "Cluster") + ": " + strings.Join(parts, ", ")
 	summary += replaced.phrase("; replaces ")
 	summary += possiblyReplaced.phrase("; may replace ")
 	summary += deleted.phrase("; deletes ")
@@ -108,7 +108,7 @@ func groupHeading(group diff.Group) string {
 	if len(group) == 1 {
 		return "Cluster " + group[0].FullName() + ", " + verdict
 	}
-	return Count(len(group), "Cluster") + ", " + verdict
+	return model.Count(len(group), "Cluster") + ", " + verdict
 }
 
 // groupMembers names the first Clusters of a group. It is empty for a group of one, which the heading names.

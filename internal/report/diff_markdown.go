@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/classcheck/classcheck/internal/check/diff"
+	"github.com/classcheck/classcheck/internal/model"
 )
 
 // maxComment is the most bytes of Markdown that a diff has.
@@ -21,7 +22,7 @@ func (d Diff) markdown(w io.Writer) error {
 	for i, group := range groups {
 		overview := groupOverview(group)
 		if len(text)+len(overview) > maxComment {
-			text += fmt.Sprintf("There is no room for %s.\n", Count(len(groups)-i, "more group"))
+			text += fmt.Sprintf("There is no room for %s.\n", model.Count(len(groups)-i, "more group"))
 			break
 		}
 		text += overview
@@ -70,5 +71,5 @@ func foldedChanges(changes []diff.Change) string {
 		fence += "`"
 	}
 	block := fence + "diff\n" + o.String() + fence
-	return fmt.Sprintf("<details><summary>%s</summary>\n\n%s\n\n</details>\n\n", Count(len(changes), "changed object"), block)
+	return fmt.Sprintf("<details><summary>%s</summary>\n\n%s\n\n</details>\n\n", model.Count(len(changes), "changed object"), block)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/classcheck/classcheck/internal/check/lint"
+	"github.com/classcheck/classcheck/internal/model"
 )
 
 // Findings are the results of lint.
@@ -13,12 +14,17 @@ type Findings []lint.Finding
 
 // Summary counts the findings by severity.
 func (findings Findings) Summary() string {
-	counts := map[lint.Severity]int{}
+	return findings.SummaryWith(0)
+}
+
+// SummaryWith is Summary with some further warnings, which were printed beside the findings.
+func (findings Findings) SummaryWith(furtherWarnings int) string {
+	counts := map[lint.Severity]int{lint.Warning: furtherWarnings}
 	for _, finding := range findings {
 		counts[finding.Severity]++
 	}
-	errors := Count(counts[lint.Error], "error")
-	warnings := Count(counts[lint.Warning], "warning")
+	errors := model.Count(counts[lint.Error], "error")
+	warnings := model.Count(counts[lint.Warning], "warning")
 	return fmt.Sprintf("%s, %s, %d info", errors, warnings, counts[lint.Info])
 }
 

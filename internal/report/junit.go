@@ -15,7 +15,12 @@ import (
 func (c checklist) junit(w io.Writer) error {
 	var suites []junit.Testsuite
 	names := junitNames{}
-	for _, e := range c.entries {
+	entries := c.entries
+	if c.testCases != nil {
+		entries = c.testCases
+	}
+
+	for _, e := range entries {
 		test := junitTestCase(e)
 		test.Name = names.unique(test.Classname, test.Name)
 

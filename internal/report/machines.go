@@ -28,10 +28,10 @@ func (m *machineCount) phrase(words string) string {
 func (m *machineCount) String() string {
 	switch {
 	case !m.hasUnknown:
-		return Count(m.known, "machine")
+		return model.Count(m.known, "machine")
 	case m.known == 0:
 		return "an unknown number of machines"
 	default:
-		return "at least " + Count(m.known, "machine")
+		return "at least " + model.Count(m.known, "machine")
 	}
 }

@@ -56,13 +56,8 @@ const maxOpenFindings = 6
 func (findings Findings) OnPage(page html.Page) html.Page {
 	var refusals, others []html.Entry
 	for _, finding := range findings {
-		shown := html.Remark{
-			Position: finding.Position,
-			Level:    string(finding.Severity),
-			Text:     withRule(finding.Text(), finding.Rule),
-		}
-		entry := html.Entry{Remarks: []html.Remark{shown}}
-		if finding.Rule == lint.Rejected {
+		entry := html.Entry{Remarks: []html.Remark{findingOnPage(finding)}}
+		if finding.IsRejection() {
 			refusals = append(refusals, entry)
 		} else {
 			others = append(others, entry)
@@ -70,8 +65,13 @@ func (findings Findings) OnPage(page html.Page) html.Page {
 	}
 	return withResults(page, findings.Summary(), []html.Section{
 		{Heading: "Refused", Entries: refusals},
-		{Heading: Count(len(others), "finding"), Entries: others, Folded: len(others) > maxOpenFindings},
+		{Heading: model.Count(len(others), "finding"), Entries: others, Folded: len(others) > maxOpenFindings},
 	})
+}
+
+// findingOnPage converts a finding for the page.
+func findingOnPage(finding lint.Finding) html.Remark {
+	return html.Remark{Position: finding.Position, Level: string(finding.Severity), Text: withRule(finding.Text(), finding.Rule)}
 }
 
 // OnPage returns page with the tests' results on it: the failures, the checks of the whole run, and the other tests.

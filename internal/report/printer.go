@@ -21,8 +21,12 @@ type Printer struct {
 	Stderr io.Writer
 	// Colour allows colour on standard output.
 	Colour bool
+	// Verbose has every note printed. Otherwise, only the first of each series is.
+	Verbose bool
 
 	secrets redact.Redactor
+	// warnings counts those that Notices has printed.
+	warnings int
 }
 
 // Hide adds secrets to those that are hidden from now on.
@@ -80,14 +84,43 @@ func (p *Printer) write(w io.Writer, format string, report Report, options optio
 
 // Notices writes one line for each notice, in a stable order.
 func (p *Printer) Notices(notices ...model.Notice) {
-	for _, notice := range model.SortNotices(redact.Copy(p.secrets, notices)) {
-		level := "warning"
-		if notice.Kind == model.Note {
-			level = "note"
+	sorted := model.SortNotices(redact.Copy(p.secrets, notices))
+	if !p.Verbose {
+		sorted = withOneOfEachSeries(sorted)
+	}
+
+	for _, notice := range sorted {
+		level := "note"
+		if notice.Kind != model.Note {
+			level = "warning"
+			p.warnings++
 		}
 		writeMessage(p.Stderr, notice.Position, level, notice.Text())
 	}
 }
+
+// withOneOfEachSeries keeps the first of the notes that say the same of different things, and adds the number of the others to it.
+func withOneOfEachSeries(notices []model.Notice) []model.Notice {
+	var kept []model.Notice
+	firstOf := map[model.Series]int{}
+	others := map[model.Series]int{}
+	for _, notice := range notices {
+		if _, isStarted := firstOf[notice.Series]; isStarted && notice.Series != "" {
+			others[notice.Series]++
+			continue
+		}
+		firstOf[notice.Series] = len(kept)
+		kept = append(kept, notice)
+	}
+
+	for series, count := range others {
+		kept[firstOf[series]].Hint += fmt.Sprintf(" (and %d more, which --verbose shows)", count)
+	}
+	return kept
+}
+
+// Warnings returns how many warnings Notices has printed.
+func (p *Printer) Warnings() int { return p.warnings }
 
 // Error writes one line for each problem in err.
 func (p *Printer) Error(err error) {

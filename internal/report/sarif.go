@@ -77,9 +77,9 @@ func (c checklist) start(inputs []*manifest.File) model.Position {
 // sarifRule describes a lint rule or a kind of check. GitHub asks for all three texts.
 func sarifRule(id string) *garif.ReportingDescriptor {
 	summary := lint.Summary(id)
-	help := "The section " + id + " of classcheck's docs/lint.md or docs/boot-*.md says how to fix it."
-	if summary == "" {
-		summary = checkSummaries[id]
+	help := "The section " + id + " of classcheck's docs/lint.md, docs/check.md or docs/boot-*.md says how to fix it."
+	if summary == "" || id == testRule {
+		summary = cmp.Or(summary, checkSummaries[id])
 		help = "See classcheck's docs/suites.md."
 	}
 	summary = sarifEscapes.Replace(summary)

@@ -14,7 +14,7 @@ import (
 
 // The kinds of check in a report of tests. They take the place of a lint rule's name.
 const (
-	testRule          = "test"
+	testRule          = lint.Test
 	coverageRule      = "coverage"
 	mutationRule      = "mutation"
 	staleSnapshotRule = "stale-snapshot"
@@ -22,7 +22,6 @@ const (
 
 // checkSummaries says in a sentence what each kind of check reports.
 var checkSummaries = map[string]string{
-	testRule:          "A test of a suite fails, or could not be judged.",
 	coverageRule:      "The tests leave a part of the class's patches uncovered.",
 	mutationRule:      "The tests still pass without one of the class's patch operations.",
 	staleSnapshotRule: "A snapshot belongs to no test.",
@@ -80,7 +79,7 @@ func (t Tests) Summary() string {
 		text += "; --mutate was not run"
 	}
 	if t.Mutation != nil {
-		text += fmt.Sprintf("; %d of %s survived", len(t.Mutation.Survivors), Count(t.Mutation.Total, "mutant"))
+		text += fmt.Sprintf("; %d of %s survived", len(t.Mutation.Survivors), model.Count(t.Mutation.Total, "mutant"))
 	}
 	return text
 }
@@ -211,11 +210,15 @@ var statusStyles = map[suite.Status]struct {
 
 // statusLabel is the word before a case's name.
 func statusLabel(status suite.Status, colour bool) string {
-	style := statusStyles[status]
+	return paint(statusStyles[status].word, status, colour)
+}
+
+// paint gives a text the colour of a status, if colour is allowed.
+func paint(text string, status suite.Status, colour bool) string {
 	if !colour {
-		return style.word
+		return text
 	}
-	paint := color.New(style.colour)
-	paint.EnableColor()
-	return paint.Sprint(style.word)
+	painter := color.New(statusStyles[status].colour)
+	painter.EnableColor()
+	return painter.Sprint(text)
 }

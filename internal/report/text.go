@@ -37,11 +37,3 @@ func citation(what, file string, line int) string {
 	at := model.Position{File: file, Line: line}
 	return "[" + what + ", " + at.String() + "]"
 }
-
-// Count puts a number before a noun, in the plural if need be.
-func Count(number int, noun string) string {
-	if number != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", number, noun)
-}

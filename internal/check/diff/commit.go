@@ -34,6 +34,7 @@ func (c Commit) Load(ctx context.Context, base, next input.Sources) (Sides, erro
 	base.Files = reader.manifestPaths(base.Files)
 	base.CRDs = reader.crdPaths(next.CRDs)
 	base.EnvFiles = reader.envPaths(base.EnvFiles)
+	base.HelmValues = reader.envPaths(base.HelmValues)
 	base.Rename = reader.rename
 
 	shareStreams(&base, &next)
@@ -133,7 +134,7 @@ func (r *commitReader) crdPaths(paths []string) []string {
 	return found
 }
 
-// envPaths returns the paths at which the base's env files are read. One that the commit lacks serves both sides.
+// envPaths returns the paths at which the base's env files or Helm values are read. One that the commit lacks serves both sides.
 func (r *commitReader) envPaths(paths []string) []string {
 	found := slices.Clone(paths)
 	for i, path := range paths {

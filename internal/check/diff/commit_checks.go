@@ -16,7 +16,7 @@ import (
 // with such a base would call Clusters unchanged or created by mistake. loadErr is the error of reading both sides.
 func (r *commitReader) check(ctx context.Context, sides Sides, loadErr error, base, next input.Sources) error {
 	// A file that is not available may be why the base could not be read, so it comes first.
-	for _, path := range slices.Concat(sides.newFiles, next.EnvFiles) {
+	for _, path := range slices.Concat(sides.newFiles, next.EnvFiles, next.HelmValues) {
 		if err := r.tree.CheckAvailable(path); err != nil {
 			return fmt.Errorf("--base-ref: %w", err)
 		}
@@ -61,7 +61,7 @@ func (r *commitReader) readsCommit(sides Sides, base input.Sources) bool {
 	if slices.ContainsFunc(sides.Before.Included, r.isInCheckout) {
 		return true
 	}
-	return slices.ContainsFunc(base.EnvFiles, r.isInCheckout) && !slices.ContainsFunc(base.Files, manifest.IsStream)
+	return slices.ContainsFunc(slices.Concat(base.EnvFiles, base.HelmValues), r.isInCheckout) && !slices.ContainsFunc(base.Files, manifest.IsStream)
 }
 
 // checkReadsNoNewFile looks at the files of the base that a link or a kustomization took from outside the checkout.
@@ -156,6 +156,7 @@ func (r *commitReader) movedClusters(sides Sides, base input.Sources) []model.Pr
 func objectsIn(path string, sources input.Sources) []*manifest.Object {
 	sources.Files = []string{path}
 	sources.CRDs = nil
+	sources.CRDsFrom = nil
 	sources.Providers = nil
 	_, objects, err := input.Read(sources)
 	if err != nil {

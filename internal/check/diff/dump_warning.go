@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/classcheck/classcheck/internal/engine/diagnose"
 	"github.com/classcheck/classcheck/internal/model"
 )
 
@@ -46,7 +45,7 @@ func (o *Outcome) onlyInDumpNotices(pair Pair) []model.Notice {
 		return nil
 	}
 
-	message := "only the dump has " + diagnose.List(paths) + "; that is taken for an earlier manifest's, and goes; " +
+	message := "only the dump has " + model.List(paths) + "; that is taken for an earlier manifest's, and goes; " +
 		"if it is another client's or an older default, server-side apply leaves it, and all that it feeds"
 	return []model.Notice{consequence(model.Problem{Position: firstPosition, Message: message})}
 }

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/version"
@@ -13,7 +14,6 @@ import (
 	"github.com/classcheck/classcheck/internal/check/boot/flags"
 	"github.com/classcheck/classcheck/internal/check/boot/userdata"
 	"github.com/classcheck/classcheck/internal/engine"
-	"github.com/classcheck/classcheck/internal/engine/diagnose"
 	"github.com/classcheck/classcheck/internal/engine/wording"
 	"github.com/classcheck/classcheck/internal/input"
 	"github.com/classcheck/classcheck/internal/model"
@@ -57,7 +57,7 @@ func newBootCluster(source *input.Cluster, topology *model.Topology) (*bootClust
 	cluster.IsMadeUp = madeUp.Whole
 	cluster.MaxDataSize = source.Class.MaxBootstrapSize
 	for _, group := range cluster.Groups {
-		if madeUp.Whole || slices.Contains(madeUp.Workers, group.Owner.Role.Worker()) {
+		if madeUp.Whole || madeUp.Replicas || slices.Contains(madeUp.Workers, group.Owner.Role.Worker()) {
 			group.Replicas = model.UnknownCount
 		}
 	}
@@ -150,7 +150,7 @@ func mergeBootFindings(found []bootFinding) []Finding {
 	}
 
 	for key, index := range indexOf {
-		findings[index].Object = diagnose.List(rolesOf[key])
+		findings[index].Object = model.List(rolesOf[key])
 	}
 	return findings
 }
@@ -164,5 +164,5 @@ func (f bootFinding) finding() Finding {
 		Message:  f.Message,
 		Hint:     f.Hint,
 	}
-	return Finding{Problem: problem, Severity: f.Severity}
+	return Finding{Problem: problem, Severity: f.Severity, Culprit: cmp.Or(f.Cause, f.Text)}
 }

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/classcheck/classcheck/internal/check/boot"
+	"github.com/classcheck/classcheck/internal/input"
 	"github.com/classcheck/classcheck/internal/input/variables"
 	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/model/fieldpath"
@@ -20,8 +21,7 @@ func (b *bootCluster) isDueToMadeUpValue(fault boot.Fault, write model.Write) bo
 	}
 
 	for _, read := range write.Operation.Reads {
-		isGiven := read.Source == model.FromCluster || read.Source == model.FromOverride
-		if !isGiven || !slices.Contains(b.source.MadeUp.Variables, read.Path[0].Key) {
+		if !isMadeUp(b.source, read) {
 			continue
 		}
 		if holdsMadeUpValue(cmp.Or(fault.Cause, fault.Text), read.Value, b.valuesInSchema(read.Path[0].Key)) {
@@ -29,6 +29,12 @@ func (b *bootCluster) isDueToMadeUpValue(fault boot.Fault, write model.Write) bo
 		}
 	}
 	return false
+}
+
+// isMadeUp reports whether a value that a patch has read is one that classcheck has put into the Cluster.
+func isMadeUp(cluster *input.Cluster, read model.Read) bool {
+	isGiven := read.Source == model.FromCluster || read.Source == model.FromOverride
+	return isGiven && slices.Contains(cluster.MadeUp.Variables, read.Path[0].Key)
 }
 
 // holdsMadeUpValue reports whether the text of a fault has a part of a value, other than those that the class offers.

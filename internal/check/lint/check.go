@@ -54,7 +54,7 @@ func applyRules(ctx context.Context, running *engine.Engine, run engine.Run, sel
 		}
 		findings = append(findings, found...)
 	}
-	return withOneFindingPerSlip(findings), nil
+	return withOneFindingPerCause(findings), nil
 }
 
 // withoutClustersPastLimit returns a run without the Clusters that are too large, and the rejections of those.

@@ -1,11 +1,14 @@
 package lint
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/classcheck/classcheck/internal/input/gotemplate"
+	"github.com/classcheck/classcheck/internal/input/variables"
 	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/model/fieldpath"
 )
@@ -103,7 +106,7 @@ func (c *class) isDestroyed(object tracedObject, operation *model.Operation, dis
 	leaf, isInList := splitAtList(displaced.Path, len(operation.Path))
 	if !isInList {
 		_, keyRemains := displaced.Path.Lookup(patched)
-		return !keyRemains
+		return !keyRemains && (accumulates || !c.isStandInForVariable(operation, displaced))
 	}
 	if leaf.isInAnyItem(patched, displaced.Value) {
 		return false
@@ -123,6 +126,29 @@ func (c *class) isDestroyed(object tracedObject, operation *model.Operation, dis
 	}
 	takesVariable := source.ValueFrom != nil && source.ValueFrom.Variable != ""
 	return !isDeliberate || !takesVariable
+}
+
+// isStandInForVariable reports whether a displaced leaf is part of an object that the template has only until a variable's
+// object takes its place. That is so if the variable can set the same field, or if the object has a placeholder in it.
+func (c *class) isStandInForVariable(operation *model.Operation, displaced model.Displaced) bool {
+	if displaced.Source != model.SourceTemplate || len(operation.Reads) != 1 {
+		return false
+	}
+	read := operation.Reads[0]
+	if _, isObject := read.Value.(map[string]any); !isObject || !model.Equal(read.Value, operation.Value) {
+		return false
+	}
+
+	var name gotemplate.Name
+	for _, step := range read.Path {
+		name = append(name, cmp.Or(step.Key, gotemplate.Any))
+	}
+	variable := variables.Follow(c.root, name).Schema
+	if variable == nil {
+		return false
+	}
+	_, isDeclared := variable.Properties[displaced.Path[len(operation.Path)].Key]
+	return isDeclared || isPlaceholderItem(operation, operation.Path)
 }
 
 // isHarmlessToDisplace reports whether an operation may displace a leaf, whatever the patch writes in its place.

@@ -16,6 +16,21 @@ func TestDestroyedValue(t *testing.T) {
 		"the template's key": {
 			machine: values{"nested.a.b.c": "1"}, patches: patches(onWorkers("p").Add(nested, values{"x": values{}})), want: says("drops nested.a.b.c"),
 		},
+		"a field that the variable's object cannot have": {
+			generic: true, machine: values{"identity": values{"name": "main", "cloud": "north"}}, values: values{"v": values{"name": "mine"}},
+			variables: schemas{"v!": "{type: object, properties: {name: {type: string}}}"},
+			patches:   patches(onWorkers("p").Add("/spec/template/spec/identity", builder.FromVariable("v"))), want: says("drops identity.cloud"),
+		},
+		"a variable's object for the template's stand-in": {
+			generic: true, machine: values{"identity": values{"name": "main", "cloud": "north"}}, values: values{"v": values{"name": "mine"}},
+			variables: schemas{"v!": "{type: object, properties: {name: {type: string}, cloud: {type: string}}}"},
+			patches:   patches(onWorkers("p").Add("/spec/template/spec/identity", builder.FromVariable("v"))),
+		},
+		"a variable's object for one with a placeholder": {
+			generic: true, machine: values{"image": values{"type": "name", "name": "placeholder"}}, values: values{"v": values{"id": "7"}},
+			variables: schemas{"v!": "{type: object, properties: {id: {type: string}}}"},
+			patches:   patches(onWorkers("p").Add("/spec/template/spec/image", builder.FromVariable("v"))),
+		},
 		"an earlier patch's item": {
 			patches: append(setPairs(pair("a", "1")), onWorkers("q").Replace(pairs, []any{pair("b", "2")})), want: says(`which patch "p" wrote`),
 		},

@@ -34,6 +34,17 @@ var (
 	hookFeature     = gatedFeature{"holding an upgrade with this annotation", string(feature.RuntimeSDK), "EXP_RUNTIME_SDK"}
 )
 
+// GatesTurnedOn returns the gates of this rule whose variables for clusterctl are true.
+func GatesTurnedOn(isTrue func(variable string) bool) map[string]bool {
+	gates := map[string]bool{}
+	for _, gated := range []gatedFeature{ignitionFeature, taintsFeature, externalFeature} {
+		if isTrue(gated.variable) {
+			gates[gated.gate] = true
+		}
+	}
+	return gates
+}
+
 // A gatedUse is a place in the input that needs a gated feature. Its problem has no message yet.
 type gatedUse struct {
 	gatedFeature

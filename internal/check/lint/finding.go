@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/classcheck/classcheck/internal/engine/diagnose"
+	"github.com/classcheck/classcheck/internal/check/boot"
 	"github.com/classcheck/classcheck/internal/model"
 )
 
@@ -24,6 +24,24 @@ type Finding struct {
 	// Rule is the id of that rule.
 	Rule     string `redact:"-"`
 	Severity Severity
+	// IsRefusal is set if the finding stands for a rejection, under another rule that names the cause. It cannot be silenced.
+	IsRefusal bool
+	// Culprit is the text that a boot rule objects to. It is empty if that is a whole field. It is never printed.
+	Culprit string `redact:"-"`
+
+	// explains are the operations whose failures have this finding for their cause.
+	explains []*model.Operation
+}
+
+// IsRejection reports whether the finding says that Cluster API refuses the input.
+func (f Finding) IsRejection() bool { return f.Rule == Rejected || f.IsRefusal }
+
+// IsUncertain reports whether the finding is a failure that a webhook or a patch that did not run may mend.
+func (f Finding) IsUncertain() bool { return f.Rule == webhookNotRun || f.Rule == extensionNotRun }
+
+// IsBoot reports whether the finding is that of a boot rule.
+func (f Finding) IsBoot() bool {
+	return slices.ContainsFunc(bootRules, func(bootRule boot.Rule) bool { return bootRule.ID == f.Rule })
 }
 
 // Sort returns the findings by file and line, each once.
@@ -67,7 +85,7 @@ func (f operationFindings) add(object tracedObject, operation *model.Operation, 
 func (f operationFindings) list() []Finding {
 	var findings []Finding
 	for key, roles := range f {
-		problem := model.Problem{Position: key.position, Object: diagnose.List(roles), Patch: key.patch, Message: key.message}
+		problem := model.Problem{Position: key.position, Object: model.List(roles), Patch: key.patch, Message: key.message}
 		findings = append(findings, Finding{Problem: problem, Severity: key.severity})
 	}
 	return findings

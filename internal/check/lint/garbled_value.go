@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/classcheck/classcheck/internal/engine/diagnose"
 	"github.com/classcheck/classcheck/internal/engine/wording"
 	"github.com/classcheck/classcheck/internal/model"
 )
@@ -54,5 +53,5 @@ func describeGarbledValue(operation *model.Operation, placeholder string) string
 	for _, read := range operation.Reads {
 		names = append(names, read.Name)
 	}
-	return fmt.Sprintf("the template writes %s to %s, since %s; it reads %s", placeholder, operation.Path.Last(), cause, diagnose.List(names))
+	return fmt.Sprintf("the template writes %s to %s, since %s; it reads %s", placeholder, operation.Path.Last(), cause, model.List(names))
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/classcheck/classcheck/internal/model/suggest"
 )
 
-// badIgnore is the id of the rule about the ignore comments themselves.
-const badIgnore = "bad-ignore"
+// BadIgnore is the id of the rule about the ignore comments themselves.
+const BadIgnore = "bad-ignore"
 
 // ignorePattern matches an ignore comment, and captures the id of its rule.
 var ignorePattern = regexp.MustCompile(`(?:^|\s)#\s*classcheck:ignore\b[ \t]*([\w-]*)`)
@@ -55,7 +55,7 @@ func Silence(findings []Finding, files []*manifest.File) []Finding {
 
 // silences reports whether the comment applies to a finding. None applies to a rejection.
 func (c *ignoreComment) silences(finding Finding) bool {
-	if c.rule != finding.Rule || c.rule == Rejected {
+	if c.rule != finding.Rule || c.rule == Rejected || finding.IsRefusal {
 		return false
 	}
 	return c.File == finding.File && c.firstLine <= finding.Line && finding.Line <= c.lastLine
@@ -63,7 +63,7 @@ func (c *ignoreComment) silences(finding Finding) bool {
 
 // mistakes returns the bad-ignore finding about the comment, if it has one.
 func (c *ignoreComment) mistakes() []Finding {
-	finding := Finding{Problem: model.Problem{Position: c.Position}, Rule: badIgnore, Severity: Warning}
+	finding := Finding{Problem: model.Problem{Position: c.Position}, Rule: BadIgnore, Severity: Warning}
 	switch {
 	case c.rule == Rejected:
 		finding.Message = "what Cluster API refuses cannot be ignored"

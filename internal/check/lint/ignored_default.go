@@ -9,6 +9,9 @@ import (
 	"github.com/classcheck/classcheck/internal/model/fieldpath"
 )
 
+// IgnoredDefault is the id of the rule for a default that clusterctl never applies.
+const IgnoredDefault = "ignored-default"
+
 // ignoredDefault reports each default in a Cluster or a flavor for a ${VAR} that `clusterctl generate cluster` always sets,
 // unless it is clusterctl's own value. A class may be installed in ways that do apply its defaults, so it is left out.
 func ignoredDefault(c *class) []Finding {

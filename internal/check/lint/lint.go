@@ -10,6 +10,7 @@ package lint
 
 import (
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/classcheck/classcheck/internal/input/manifest"
@@ -30,7 +31,7 @@ type rule struct {
 	appliesToFlavors bool
 }
 
-// rules lists every rule but bad-ignore, which Silence applies.
+// rules lists every rule that has a check.
 var rules = slices.Concat(classRules, asLintRules(bootRules))
 
 // classRules lists the rules of this package.
@@ -56,7 +57,7 @@ var classRules = []rule{
 		dependsOnValues: true,
 	},
 	{
-		id:               "unknown-field",
+		id:               UnknownField,
 		summary:          "A field is unknown, so it is dropped or ignored.",
 		check:            unknownField,
 		appliesToFlavors: true,
@@ -148,7 +149,7 @@ var classRules = []rule{
 		check:   versionAhead,
 	},
 	{
-		id:               "ignored-default",
+		id:               IgnoredDefault,
 		summary:          "clusterctl always sets a ${VAR}, so a Cluster template's default for it never applies.",
 		check:            ignoredDefault,
 		appliesToFlavors: true,
@@ -166,26 +167,44 @@ var classRules = []rule{
 	},
 }
 
+// The ids of the findings with which check says how far it has got.
+const (
+	NotJudged    = "not-judged"
+	PartlyJudged = "partly-judged"
+	MadeUpValue  = "made-up-value"
+	EmptyDefault = "empty-default"
+	Notice       = "notice"
+	Test         = "test"
+)
+
+// otherSummaries has a summary for each id whose findings do not come from a rule's check.
+var otherSummaries = map[string]string{
+	BadIgnore:    "A classcheck:ignore comment names no rule, or has nothing to silence.",
+	NotJudged:    "Nothing of a target could be judged.",
+	PartlyJudged: "A target was judged without a CRD, a webhook, a patch or a rule.",
+	MadeUpValue:  "A value that the user has not given is refused, or is asked for by mistake.",
+	EmptyDefault: "The empty default of a ${VAR} is refused, so users have to give it a value.",
+	Notice:       "The API server, or the reading of a file, gives a warning.",
+	Test:         "A test of a suite fails, or could not be judged.",
+}
+
 // Rules lists the ids of all rules.
 func Rules() []string {
 	ids := make([]string, len(rules))
 	for i, rule := range rules {
 		ids[i] = rule.id
 	}
-	return append(ids, badIgnore)
+	return append(ids, slices.Sorted(maps.Keys(otherSummaries))...)
 }
 
 // Summary says in a sentence what a rule reports. It is empty if there is no such rule.
 func Summary(id string) string {
-	if id == badIgnore {
-		return "A classcheck:ignore comment names no rule, or has nothing to silence."
-	}
 	for _, rule := range rules {
 		if rule.id == id {
 			return rule.summary
 		}
 	}
-	return ""
+	return otherSummaries[id]
 }
 
 // Rejections turns a *model.Rejection into findings, and any other error into none.
@@ -209,7 +228,7 @@ func Rejections(err error) []Finding {
 	return findings
 }
 
-// Finish returns the findings that no comment in the files silences, sorted.
+// Finish returns the findings that no comment in the files silences, sorted, and with one for each cause.
 func Finish(findings []Finding, files []*manifest.File) []Finding {
-	return Sort(Silence(findings, files))
+	return withOneFindingPerLine(Sort(Silence(findings, files)))
 }

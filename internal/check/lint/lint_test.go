@@ -166,7 +166,7 @@ func TestEveryRuleIsDocumented(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 
 	var lines []string
-	for _, name := range append(pages, "../../../docs/lint.md") {
+	for _, name := range append(pages, "../../../docs/lint.md", "../../../docs/check.md") {
 		page, err := os.ReadFile(name)
 		g.Expect(err).NotTo(HaveOccurred())
 		lines = append(lines, strings.Split(string(page), "\n")...)

@@ -20,8 +20,9 @@ func lostWrite(c *class) []Finding {
 
 	for _, object := range c.tracedObjects() {
 		for _, operation := range object.Operations() {
-			if len(operation.Losses) > 0 {
-				lost.add(object, operation, Error, describeLoss(object, operation))
+			isClassesFault := func(loss model.Loss) bool { return !isLossOfMadeUpValue(object, operation, loss) }
+			if i := slices.IndexFunc(operation.Losses, isClassesFault); i >= 0 {
+				lost.add(object, operation, Error, describeLoss(object, operation, operation.Losses[i]))
 			}
 			if !c.isAlwaysOverwritten(operation) {
 				hasEffect[operation.Position] = true
@@ -43,9 +44,17 @@ func lostWrite(c *class) []Finding {
 	return findings
 }
 
-// describeLoss says what became of the first value that an operation lost.
-func describeLoss(object tracedObject, operation *model.Operation) string {
-	loss := operation.Losses[0]
+// isLossOfMadeUpValue reports whether a write is lost only because of the value that classcheck has made up.
+// A server takes false, 0 and an empty text for "not set", and so drops them or puts a default in their place.
+func isLossOfMadeUpValue(object tracedObject, operation *model.Operation, loss model.Loss) bool {
+	if !loss.Copied || !model.IsEmpty(loss.Wrote) {
+		return false
+	}
+	return slices.ContainsFunc(operation.Reads, func(read model.Read) bool { return isMadeUp(object.cluster, read) })
+}
+
+// describeLoss says what became of a value that an operation lost.
+func describeLoss(object tracedObject, operation *model.Operation, loss model.Loss) string {
 	neverReaches := fmt.Sprintf("what it writes to %s never reaches the %s", loss.Path, object.Kind)
 
 	switch {

@@ -13,6 +13,9 @@ import (
 	"github.com/classcheck/classcheck/internal/model/suggest"
 )
 
+// UnknownField is the id of the rule for a field that is dropped or ignored.
+const UnknownField = "unknown-field"
+
 // schemaKeywords are the keys that Cluster API knows in a variable's schema, sorted.
 var schemaKeywords = slices.Sorted(maps.Keys(variables.Fields(reflect.TypeFor[variables.Schema]())))
 

@@ -3,7 +3,6 @@ package lint
 import (
 	"slices"
 
-	"github.com/classcheck/classcheck/internal/engine/diagnose"
 	"github.com/classcheck/classcheck/internal/engine/wording"
 	"github.com/classcheck/classcheck/internal/input/gotemplate"
 	"github.com/classcheck/classcheck/internal/input/variables"
@@ -12,14 +11,10 @@ import (
 )
 
 // unsetVariable reports an optional variable or property that is used where nothing has tested it.
-// Each use that does harm in a Cluster at hand is an error. The uses that only could do harm
-// get one warning for each name, at the first of them, since one default mends them all.
+// Each name gets one finding, since one default mends all its uses. That is an error at the first use
+// that does harm in one of the user's Clusters, or else a warning at the first use that could do harm.
 func unsetVariable(c *class) []Finding {
-	var findings []Finding
-	// For each optional name, these hold the index of its warning in findings, and the further patches that use it.
-	warningIndex := map[string]int{}
-	otherPatches := map[string][]string{}
-
+	var errs, warnings unsetFindings
 	for s, reference := range c.references() {
 		walk := s.follow(reference.Name)
 		optional, found := s.firstUnguarded(reference, walk.Optional)
@@ -27,35 +22,84 @@ func unsetVariable(c *class) []Finding {
 			continue
 		}
 
-		if object := s.objectHarmedByUnset(reference.Name); object != "" {
-			findings = append(findings, s.finding(Error, reference.Line,
-				"%s is not set for %s, so %s; %s", reference.Name, object, s.consequenceOfUnset(), s.adviceForUnset(optional)))
+		harms := s.harmsOfUnset(reference.Name)
+		if first := slices.IndexFunc(harms, harm.isInUsersCluster); first >= 0 {
+			object := harms[first].object
+			unset := firstUnset(object.Variables, reference.Name)
+			errs.add(unset, harms, s.finding(Error, reference.Line, "%s is not set for %s of %s, so %s; %s",
+				reference.Name, object.Role, object.cluster.Title(), s.consequenceOfUnset(), s.adviceForUnset(unset)))
 			continue
 		}
 
 		// A builtin counts only where it is seen unset. A class may expect its Clusters
 		// to have networks, replicas or a label, and has no way to declare that.
-		if walk.Constrained || isBuiltin(optional) || s.toleratesUnset(optional) {
+		if len(harms) == 0 && (walk.Constrained || isBuiltin(optional) || s.toleratesUnset(optional)) {
 			continue
 		}
-
-		name := optional.String()
-		index, warned := warningIndex[name]
-		if !warned {
-			warningIndex[name] = len(findings)
-			findings = append(findings, s.finding(Warning, reference.Line,
-				"%s may be unset, and then %s; %s", optional, s.consequenceOfUnset(), s.adviceForUnset(optional)))
-			continue
-		}
-		if findings[index].Patch != s.patch.Name && !slices.Contains(otherPatches[name], s.patch.Name) {
-			otherPatches[name] = append(otherPatches[name], s.patch.Name)
-		}
+		warnings.add(optional, harms, s.finding(Warning, reference.Line,
+			"%s may be unset, and then %s; %s", optional, s.consequenceOfUnset(), s.adviceForUnset(optional)))
 	}
 
-	for name, patches := range otherPatches {
-		findings[warningIndex[name]].Hint += " (likewise in " + diagnose.List(patches) + ")"
+	warnings = slices.DeleteFunc(warnings, func(warning *unsetFinding) bool { return errs.find(warning.name) != nil })
+	return slices.Concat(errs, warnings).list()
+}
+
+// An unsetFinding is the finding about one name, with the further patches that use it.
+type unsetFinding struct {
+	Finding
+	name         gotemplate.Name
+	otherPatches []string
+}
+
+// unsetFindings has one finding for each name.
+type unsetFindings []*unsetFinding
+
+// find returns the finding about a name, or nil.
+func (f unsetFindings) find(name gotemplate.Name) *unsetFinding {
+	for _, finding := range f {
+		if slices.Equal(finding.name, name) {
+			return finding
+		}
+	}
+	return nil
+}
+
+// add records one use of a name, and the harm that it does. The finding is kept only for the first use.
+func (f *unsetFindings) add(name gotemplate.Name, harms []harm, finding Finding) {
+	first := f.find(name)
+	if first == nil {
+		first = &unsetFinding{Finding: finding, name: name}
+		*f = append(*f, first)
+	}
+
+	if first.Patch != finding.Patch && !slices.Contains(first.otherPatches, finding.Patch) {
+		first.otherPatches = append(first.otherPatches, finding.Patch)
+	}
+	for _, each := range harms {
+		first.explains = append(first.explains, each.operation)
+	}
+}
+
+// list returns the findings, each with its further patches in its hint.
+func (f unsetFindings) list() []Finding {
+	var findings []Finding
+	for _, finding := range f {
+		if len(finding.otherPatches) > 0 {
+			finding.Hint += " (likewise in " + model.List(finding.otherPatches) + ")"
+		}
+		findings = append(findings, finding.Finding)
 	}
 	return findings
+}
+
+// firstUnset returns the shortest start of a name that has no value.
+func firstUnset(values map[string]any, name gotemplate.Name) gotemplate.Name {
+	for length := 1; length < len(name); length++ {
+		if _, isSet := variables.Values(values, name[:length]); !isSet {
+			return name[:length]
+		}
+	}
+	return name
 }
 
 // isBuiltin reports whether a name leads into the builtins.
@@ -83,20 +127,25 @@ func (s *site) adviceForUnset(optional gotemplate.Name) string {
 	}
 }
 
-// objectHarmedByUnset names the first traced object for which a name is unset and the site's operation
-// fails or writes a missing value. It returns "" if there is none.
-func (s *site) objectHarmedByUnset(name gotemplate.Name) string {
+// A harm is an operation that failed, or wrote a missing value, for an object for which a name is unset.
+type harm struct {
+	object    tracedObject
+	operation *model.Operation
+}
+
+// isInUsersCluster reports whether the object's Cluster is one that the user gave.
+func (h harm) isInUsersCluster() bool { return !h.object.cluster.MadeUp.Whole }
+
+// harmsOfUnset returns the harm that the site's operation does wherever a name is unset.
+func (s *site) harmsOfUnset(name gotemplate.Name) []harm {
+	var harms []harm
 	for object, operation := range s.executions() {
 		_, isSet := variables.Values(object.Variables, name)
-		if isSet {
-			continue
-		}
-		// A failure is also reported as a rejection, but that does not name the cause.
-		if operation.Error != "" || countMissingValues(operation.Value) > 0 {
-			return string(object.Role) + " of " + object.cluster.Title()
+		if !isSet && (operation.Error != "" || countMissingValues(operation.Value) > 0) {
+			harms = append(harms, harm{object: object, operation: operation})
 		}
 	}
-	return ""
+	return harms
 }
 
 // countMissingValues counts what unset values leave in a template's result: nulls, and Go's placeholders in strings and keys.

@@ -94,12 +94,11 @@ func (c *class) checkRead(name gotemplate.Name, schema *variables.Schema, declar
 func (c *class) checkPartsRead(name gotemplate.Name, schema *variables.Schema, schemaPath fieldpath.Path) []Finding {
 	var findings []Finding
 	for _, key := range slices.Sorted(maps.Keys(schema.Properties)) {
-		// A property that a validation rule mentions has an effect without any patch.
-		if variables.Mentions(schema, key) {
+		propertyName := append(slices.Clip(name), key)
+		if c.isReadByRule(propertyName) {
 			continue
 		}
 		property := schema.Properties[key]
-		propertyName := append(slices.Clip(name), key)
 		path := schemaPath.Child("properties", key)
 		findings = append(findings, c.checkRead(propertyName, &property, path, path)...)
 	}
@@ -110,6 +109,18 @@ func (c *class) checkPartsRead(name gotemplate.Name, schema *variables.Schema, s
 		findings = append(findings, c.checkRead(itemName, schema.Items, path, path)...)
 	}
 	return findings
+}
+
+// isReadByRule reports whether a validation rule of any schema around a property mentions it.
+// The property then has an effect without any patch.
+func (c *class) isReadByRule(property gotemplate.Name) bool {
+	for length := 1; length < len(property); length++ {
+		around := variables.Follow(c.root, property[:length]).Schema
+		if around != nil && variables.Mentions(around, property[len(property)-1]) {
+			return true
+		}
+	}
+	return false
 }
 
 // A readExtent says how much of a value the patches read.

@@ -1,6 +1,10 @@
 package lint
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/classcheck/classcheck/test/builder"
+)
 
 func TestUnusedVariable(t *testing.T) {
 	node := schemas{"node": "{type: object, default: {}, properties: {size: {type: string, default: s}, disk: {type: string}}}"}
@@ -13,5 +17,18 @@ func TestUnusedVariable(t *testing.T) {
 		"a whole object":    {variables: node, patches: writes(text, "{{ toJson .node | quote }}")},
 		"by a computed key": {variables: node, patches: writes(text, `x{{ range $k, $v := .node }}{{ $v }}{{ end }}`)},
 		"all variables":     {variables: node, patches: writes(text, "{{ toJson . | sha256sum | quote }}"), edits: says("toJson . |", `toJson (omit . "builtin") |`)},
+	})
+}
+
+func TestAPropertyThatOnlyARuleReadsIsUsed(t *testing.T) {
+	list := func(rule string) schemas {
+		return schemas{"v!": `{type: array, maxItems: 3, x-kubernetes-validations: [{rule: "` + rule + `"}],
+			items: {type: object, required: [role, size], properties: {role: {type: string}, size: {type: string}}}}`}
+	}
+	given := values{"v": []any{values{"role": "a", "size": "b"}}}
+	readsSize := patches(onWorkers("p").Add(text, builder.FromVariable("v[0].size")))
+	check(t, "unused-variable", map[string]fixture{
+		"the list's rule reads it": {variables: list("self[0].role == 'a'"), values: given, patches: readsSize},
+		"no rule reads it":         {variables: list("self.size() == 1"), values: given, patches: readsSize, want: says("v[*].role")},
 	})
 }

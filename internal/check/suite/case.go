@@ -187,6 +187,9 @@ func sourcesOf(suiteFile string, file File, test Test) input.Sources {
 	return input.Sources{
 		Files:               resolvePaths(suiteFile, files...),
 		CRDs:                resolvePaths(suiteFile, file.CRDs...),
+		CRDsFrom:            file.CRDsFrom,
+		HelmValues:          resolvePaths(suiteFile, file.Values...),
+		HelmSet:             file.Set,
 		EnvFiles:            resolvePaths(suiteFile, file.EnvFile),
 		NoSubstitute:        file.NoSubstitute,
 		Env:                 env,
@@ -235,8 +238,8 @@ func resolvePath(suiteFile, path string) string {
 	return behindLink
 }
 
-// toStrings converts texts to plain strings.
-func toStrings(texts []Text) []string {
+// Strings converts texts to plain strings.
+func Strings(texts []Text) []string {
 	var converted []string
 	for _, text := range texts {
 		converted = append(converted, string(text))

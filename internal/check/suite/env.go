@@ -90,6 +90,7 @@ func (e *execution) changesOnlyClusters(stepSources input.Sources, name string) 
 // withoutCRDs returns sources that load quickly, for a look at their manifests alone.
 func withoutCRDs(sources input.Sources) input.Sources {
 	sources.CRDs = nil
+	sources.CRDsFrom = nil
 	sources.Providers = nil
 	return sources
 }

@@ -78,5 +78,5 @@ func (r *Runner) declaredExtension(c *Case, name string) (input.Extension, error
 		message := fmt.Sprintf("the suite starts %s, which needs --enable-exec; or give the extension with --extension-command %s=COMMAND", declared.Command[0], name)
 		return input.Extension{}, model.Lack(model.Problem{Position: c.suite.Locate(extensionsPath.Child(name, "command")), Message: message})
 	}
-	return input.Extension{Name: name, Dir: filepath.Dir(c.suite.File.Name), Command: toStrings(declared.Command)}, nil
+	return input.Extension{Name: name, Dir: filepath.Dir(c.suite.File.Name), Command: Strings(declared.Command)}, nil
 }

@@ -10,8 +10,6 @@ package suite
 
 import "encoding/json"
 
-//go:generate go run ./generate ../../../config/schema/suite.json
-
 // APIVersion is the apiVersion of suites and snapshots.
 const APIVersion = "classcheck.dev/v1alpha1"
 
@@ -29,8 +27,11 @@ const (
 type File struct {
 	APIVersion          string               `json:"apiVersion" jsonschema:"classcheck.dev/v1alpha1"`
 	Kind                string               `json:"kind" jsonschema:"Suite"`
-	Files               []string             `json:"files,omitempty" jsonschema:"Files, folders and kustomizations with the class, its templates and a Cluster, relative to this file."`
+	Files               []string             `json:"files,omitempty" jsonschema:"Files, folders, kustomizations and Helm charts with the class, its templates and a Cluster, relative to this file."`
 	CRDs                []string             `json:"crds,omitempty" jsonschema:"Where the providers' CRDs are, relative to this file."`
+	CRDsFrom            []string             `json:"crdsFrom,omitempty" jsonschema:"Providers' releases whose CRDs are fetched with clusterctl, such as infrastructure-docker:v1.14.2."`
+	Values              []string             `json:"values,omitempty" jsonschema:"Files of values for the Helm charts among the files, relative to this file."`
+	Set                 []string             `json:"set,omitempty" jsonschema:"Values for the Helm charts among the files, each as KEY=VALUE. They win over those in files."`
 	Providers           []Provider           `json:"providers,omitempty" jsonschema:"The providers whose managers are started for their webhooks. This needs the flag --enable-exec."`
 	AllowMissingCRDs    bool                 `json:"allowMissingCRDs,omitempty" jsonschema:"Go on without a schema where a CRD is missing."`
 	NoSubstitute        bool                 `json:"noSubstitute,omitempty" jsonschema:"Take ${VAR} and $$ in the files as they are written, as Helm and kubectl do."`

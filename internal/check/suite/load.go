@@ -28,7 +28,7 @@ func Load(paths ...string) ([]*Case, []model.Notice, error) {
 func Inputs(cases []*Case) []string {
 	var paths []string
 	for _, c := range cases {
-		paths = slices.Concat(paths, c.sources.Files, c.sources.CRDs, c.sources.EnvFiles)
+		paths = slices.Concat(paths, c.sources.Files, c.sources.CRDs, c.sources.EnvFiles, c.sources.HelmValues)
 		for _, provider := range c.sources.Providers {
 			paths = append(paths, provider.Path)
 		}

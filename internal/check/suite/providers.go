@@ -30,7 +30,7 @@ func providerSources(suiteFile string, providers []Provider) []input.ProviderSou
 		sources = append(sources, input.ProviderSource{
 			Path:    resolvePath(suiteFile, provider.Path),
 			Dir:     filepath.Dir(suiteFile),
-			Command: toStrings(provider.Command),
+			Command: Strings(provider.Command),
 		})
 	}
 	return sources

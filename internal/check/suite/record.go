@@ -27,7 +27,7 @@ func Record(cluster string, variables map[string]any, before, topology *model.To
 		// The hint is left out, because it has line numbers that the next edit changes.
 		message := model.ProblemsIn(rejection)[0].Message
 		test.Rejected = regexp.QuoteMeta(redact.Copy(secrets, message))
-		return marshalYAML([]Test{test})
+		return MarshalYAML([]Test{test})
 	}
 
 	test.Expect = expectDependentValues(topology, variables, secrets)
@@ -37,7 +37,7 @@ func Record(cluster string, variables map[string]any, before, topology *model.To
 	if len(test.Expect) == 0 {
 		test.Expect = expectAllPatchedValues(topology, secrets)
 	}
-	return marshalYAML([]Test{test})
+	return MarshalYAML([]Test{test})
 }
 
 // newTestThatSets returns a test that sets variables, and is named after them. The values of Secrets are hidden.

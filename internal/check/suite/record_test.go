@@ -74,7 +74,7 @@ func TestAScaffoldedSuitePassesAndHoldsNoSecret(t *testing.T) {
 
 func TestWrittenYAMLKeepsTheOrderOfKeysAndOnlyNeededQuotes(t *testing.T) {
 	g := NewWithT(t)
-	text, err := marshalYAML(Expectation{Object: "cluster", Equals: Value(`["plain", "yes", "1.30", 7]`)})
+	text, err := MarshalYAML(Expectation{Object: "cluster", Equals: Value(`["plain", "yes", "1.30", 7]`)})
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(string(text)).To(Equal("object: cluster\nequals:\n- plain\n- \"yes\"\n- \"1.30\"\n- 7\n"))
 }

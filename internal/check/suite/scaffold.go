@@ -44,7 +44,7 @@ func (r *Runner) Scaffold(ctx context.Context, path string, file File, secrets r
 		}
 		file.Tests[i].Expect = expectAllPatchedValues(e.topology, e.secrets.And(secrets))
 	}
-	return marshalYAML(file)
+	return MarshalYAML(file)
 }
 
 // expectAllPatchedValues returns an expectation for each value that a patch wrote.

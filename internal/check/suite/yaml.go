@@ -9,8 +9,8 @@ import (
 	"github.com/classcheck/classcheck/internal/model"
 )
 
-// marshalYAML writes a suite, or a list of tests, as a person would: in block style, with keys in the order of the format.
-func marshalYAML(value any) ([]byte, error) {
+// MarshalYAML writes a suite, a list of tests or a configuration as a person would: in block style, with keys in the order of the format.
+func MarshalYAML(value any) ([]byte, error) {
 	// JSON is YAML. Parsing it into nodes, and not into maps, keeps the order of the keys.
 	var document yaml.Node
 	if err := yaml.Unmarshal([]byte(model.EscapeJSON(model.JSON(value))), &document); err != nil {

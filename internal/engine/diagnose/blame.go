@@ -88,7 +88,7 @@ func readsHint(operation *model.Operation) string {
 	if len(names) == 0 {
 		return ""
 	}
-	return "; the patch reads " + List(names)
+	return "; the patch reads " + model.List(names)
 }
 
 // patchesHint names the patches that wrote some of what is at a path.

@@ -73,12 +73,3 @@ func itemName(object *manifest.Object, item fieldpath.Path) string {
 func Title(cluster *input.Cluster, object *model.ObjectTrace) string {
 	return fmt.Sprintf("%s, %s (%s)", cluster.Title(), object.Role, object.Kind)
 }
-
-// List joins the first three names for a message, and counts the rest.
-func List(names []string) string {
-	const shown = 3
-	if len(names) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-	}
-	return strings.Join(names, ", ")
-}

@@ -32,7 +32,7 @@ func FailedPatches(cluster *input.Cluster, trace *model.Trace) []model.Problem {
 	}
 
 	for i := range problems {
-		problems[i].Object = cluster.Title() + ", " + List(roles[i])
+		problems[i].Object = cluster.Title() + ", " + model.List(roles[i])
 	}
 	return problems
 }

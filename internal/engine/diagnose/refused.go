@@ -57,7 +57,7 @@ func reasonOf(object *manifest.Object, message string) model.Reason {
 func Warned(object *manifest.Object, class *input.Class, warning string) model.Notice {
 	if deprecated, replacement, found := wording.DeprecatedVersion(warning); found {
 		// It has no position and no kind, so that all objects of that version share one note.
-		return model.Notef(model.Position{}, "%s is deprecated; use %s", deprecated, replacement)
+		return model.Notef(model.Position{}, "%s is deprecated; use %s", deprecated, replacement).InSeries(model.SeriesDeprecatedVersion)
 	}
 	if field, found := wording.UnknownField(warning); found {
 		return Dropped(object, class, field)

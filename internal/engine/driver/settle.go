@@ -97,7 +97,7 @@ func NeverSettles(cluster *input.Cluster, before, after *model.Topology) error {
 
 	written := "its objects again"
 	if len(changedRoles) > 0 {
-		written = diagnose.List(changedRoles)
+		written = model.List(changedRoles)
 	}
 	return model.Reject(cluster.Problem(model.StageSettle, nil, unsettledPrefix+"every reconcile writes "+written))
 }

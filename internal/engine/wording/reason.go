@@ -13,6 +13,7 @@ import (
 
 var (
 	invalidValue     = regexp.MustCompile(`^(Invalid value|Unsupported value|Duplicate value|Too (long|many|short|few))`)
+	quotedScalar     = regexp.MustCompile(`^(Invalid|Unsupported|Duplicate) value: ("|-?\d)`)
 	unsupportedValue = regexp.MustCompile(`^Unsupported value: "([^"\\]*)": supported values: (.*)$`)
 )
 
@@ -31,6 +32,22 @@ func ReasonOf(message string) model.Reason {
 // IsRequired reports whether a refusal is for a value that is missing.
 func IsRequired(message string) bool {
 	return strings.HasPrefix(message, "Required value")
+}
+
+// IsWrongType reports whether a refusal is for the type of a value, and not for the value itself.
+func IsWrongType(message string) bool {
+	return strings.Contains(message, "must be of type ") && strings.Contains(message, ", not ") ||
+		strings.HasPrefix(message, "expected ") || strings.Contains(message, "cannot unmarshal")
+}
+
+// IsBoundPastFormat reports whether a refusal is for a CRD's own minimum or maximum, which does not fit the field's format.
+func IsBoundPastFormat(message string) bool {
+	return strings.Contains(message, " boundary value must be of type ")
+}
+
+// QuotesValue reports whether a refusal shows the scalar that it is about.
+func QuotesValue(message string) bool {
+	return quotedScalar.MatchString(message)
 }
 
 // IsImmutable reports whether a webhook or a CRD's rule says that a field cannot change.

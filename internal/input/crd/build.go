@@ -19,6 +19,8 @@ type (
 	CRD = apiextensionsv1.CustomResourceDefinition
 	// Schema is an OpenAPI schema as CRDs hold it.
 	Schema = apiextensionsv1.JSONSchemaProps
+	// Rule is one of a schema's CEL rules.
+	Rule = apiextensionsv1.ValidationRule
 )
 
 // TemplateSuffix ends the kind of every template.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -98,6 +99,20 @@ func (t *Tree) Escapes(path string) (string, bool) {
 func (t *Tree) HasChanged(path string) bool {
 	found, place := t.Find(path)
 	return place == InCommit && !sameContent(found, path)
+}
+
+// HasChangedBelow is HasChanged for a file, or for any file of a folder. It is true for one that the commit lacks too.
+func (t *Tree) HasChangedBelow(path string) bool {
+	hasChanged := false
+	// A file that cannot be listed cannot have been read either.
+	_ = filepath.WalkDir(path, func(file string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			_, place := t.Find(file)
+			hasChanged = hasChanged || place == NotInCommit || t.HasChanged(file)
+		}
+		return nil
+	})
+	return hasChanged
 }
 
 // A ChangedFile is a file of the commit that the work tree lacks, or has with other content.

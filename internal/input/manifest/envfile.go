@@ -51,6 +51,26 @@ func (s *Streams) ReadEnvFile(name string) (map[string]string, error) {
 	return parseValuesFile(file)
 }
 
+// ReadExampleValues is ReadEnvFile for a file that the user has not named, and that may be a shell script.
+// It passes over each line that it cannot read, and returns no values for a file that it cannot open.
+func ReadExampleValues(name string) map[string]string {
+	file, err := openText(name)
+	if err != nil {
+		return nil
+	}
+	if values, err := parseValuesFile(file); err == nil {
+		return values
+	}
+
+	reader := envReader{values: map[string]string{}}
+	for line := range strings.Lines(file.Text) {
+		reader.rest = newEnvText(line)
+		reader.skip(len(envFiller.FindString(line)))
+		_ = reader.readAssignment() // A line that is no plain assignment gives no value.
+	}
+	return reader.values
+}
+
 // An envReader goes through an env file, one assignment at a time.
 type envReader struct {
 	// rest is the text that has not been read.

@@ -31,6 +31,8 @@ type Use struct {
 	Name string
 	// Default is the text of its default, as in ${VAR:=default}. It is empty if there is none.
 	Default string
+	// IsOptional is set if the use is meant to work without a value, as one with an empty default is too.
+	IsOptional bool
 }
 
 // variableUse matches the start of a ${VAR} and captures the name.
@@ -55,7 +57,9 @@ func (f *File) Uses() []Use {
 			use := Use{Position: model.Position{File: f.Name, Line: number}, Name: line[nameStart:nameEnd]}
 			if found := variableDefault.FindStringSubmatch(line[nameEnd:]); found != nil {
 				use.Default = found[1]
+				use.IsOptional = true
 			}
+			use.IsOptional = use.IsOptional || strings.HasPrefix(line[nameEnd:], ":+")
 			uses = append(uses, use)
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/classcheck/classcheck/internal/model"
 )
 
 // The names of classcheck's own files, which stand beside manifests and are not read as such.
@@ -31,7 +33,7 @@ func IsManifest(path string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, extension)
 }
 
-// readFolder reads the kustomizations and the manifests at any depth of a folder that is not itself a kustomization.
+// readFolder reads the kustomizations, the charts and the manifests at any depth of a folder that is not itself a kustomization.
 func (r *Reader) readFolder(root string, mode readMode) ([]*Object, error) {
 	found, err := searchFolder(root)
 	if err != nil {
@@ -40,8 +42,18 @@ func (r *Reader) readFolder(root string, mode readMode) ([]*Object, error) {
 	r.searches = append(r.searches, found)
 
 	objects, readByKustomize := r.buildOutermost(found.kustomizations, mode)
+	var charts []string
+	if mode == forEverything {
+		charts = outermostCharts(found)
+	}
+	for _, chart := range charts {
+		rendered, err := r.readChart(chart)
+		r.Fail(err)
+		objects = append(objects, rendered...)
+	}
+
 	for _, path := range found.manifests {
-		if readByKustomize[canonicalPath(path)] {
+		if readByKustomize[canonicalPath(path)] || isBelowAny(path, charts) {
 			continue
 		}
 
@@ -59,11 +71,18 @@ func (r *Reader) readFolder(root string, mode readMode) ([]*Object, error) {
 	return objects, nil
 }
 
+// outermostCharts returns the charts that a search has found, without those that are a part of another chart or of a kustomization.
+func outermostCharts(found folderContent) []string {
+	return slices.DeleteFunc(slices.Clone(found.charts), func(chart string) bool {
+		return isBelowAny(chart, found.charts) || isBelowAny(chart, found.kustomizations)
+	})
+}
+
 // A folderContent holds the paths that a search found at any depth of a folder.
 type folderContent struct {
 	manifests []string
-	// kustomizations are the folders that have one.
-	kustomizations []string
+	// kustomizations and charts are the folders that have one.
+	kustomizations, charts []string
 	// The others are not read.
 	suites, folderLinks, brokenLinks, specialFiles []string
 }
@@ -83,6 +102,8 @@ func searchFolder(root string) (folderContent, error) {
 			return filepath.SkipDir
 		case entry.IsDir() && kustomizationFile(path) != "":
 			found.kustomizations = append(found.kustomizations, path)
+		case entry.IsDir() && IsChart(path):
+			found.charts = append(found.charts, path)
 		case !entry.IsDir() && !isSkipped:
 			found.addFile(path)
 		}
@@ -130,7 +151,7 @@ func (r *Reader) readFoundFile(path string, mode readMode) []*Object {
 		return nil
 	}
 	if !mentionsObject.MatchString(file.Text) {
-		r.note(path, "not read: it holds no Kubernetes object")
+		r.Notices = append(r.Notices, model.Notef(model.Position{File: path}, "not read: it holds no Kubernetes object").InSeries(model.SeriesNoObject))
 		return nil
 	}
 

@@ -25,14 +25,14 @@ var pathFields = []string{
 // remotePath matches a path that kustomize would download: a URL or the address of a git repository.
 var remotePath = regexp.MustCompile(`^([a-z+]+://|git::|[\w.-]+@[\w.-]+:|github\.com[/:])`)
 
-// isKustomizationName reports whether a file has one of the names that kustomize looks for.
-func isKustomizationName(path string) bool {
+// IsKustomizationName reports whether a file has one of the names that kustomize looks for.
+func IsKustomizationName(path string) bool {
 	return slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(path))
 }
 
 // isMiscasedKustomization reports whether a file's name is that of a kustomization in all but its case.
 func isMiscasedKustomization(path string) bool {
-	return !isKustomizationName(path) && isKustomizationName(strings.ToLower(path))
+	return !IsKustomizationName(path) && IsKustomizationName(strings.ToLower(path))
 }
 
 // kustomizationFile returns the path of a folder's kustomization, or "" if it has none.
@@ -51,7 +51,7 @@ func kustomizationFolder(path string, info fs.FileInfo) (string, bool) {
 	if info.IsDir() {
 		return path, kustomizationFile(path) != ""
 	}
-	return filepath.Dir(path), isKustomizationName(path)
+	return filepath.Dir(path), IsKustomizationName(path)
 }
 
 // peekKustomization reads what it can of a folder's kustomization. It ignores errors, which the build reports.

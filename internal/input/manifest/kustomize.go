@@ -22,19 +22,43 @@ import (
 // kustomizeLock lets one build run at a time, because kustomize keeps its OpenAPI schema in a global.
 var kustomizeLock sync.Mutex
 
+// A builtKustomization is what kustomize has built, before any ${VAR} is replaced.
+type builtKustomization struct {
+	items []builtItem
+	// files are those that it was built from.
+	files []*File
+}
+
+// A builtItem is one object as `kustomize build` prints it.
+type builtItem struct {
+	printed chunk
+	// source has no content, and is located where the item was written.
+	source *Object
+	isCRD  bool
+	// isLiteral is set if the item disables substitution.
+	isLiteral bool
+}
+
 // build builds the kustomization at the root of a file system, and then replaces the ${VAR}s in
 // each object. That is the order in real use: a provider builds its release, and clusterctl substitutes it.
 func (r *Reader) build(fileSystem *checkedFS, mode readMode) ([]*Object, error) {
-	items, err := runKustomize(fileSystem)
+	built, err := buildKustomization(fileSystem, mode)
 	r.Included = slices.AppendSeq(r.Included, maps.Keys(fileSystem.filesRead))
 	if err != nil {
 		return nil, err
 	}
+	return r.substituteBuilt(built, mode)
+}
 
-	var objects []*Object
-	var substitution problemLog
+// buildKustomization builds the kustomization at the root of a file system, and keeps the items that a mode takes.
+func buildKustomization(fileSystem *checkedFS, mode readMode) (*builtKustomization, error) {
+	items, err := runKustomize(fileSystem)
+	if err != nil {
+		return nil, err
+	}
+
+	built := &builtKustomization{files: fileSystem.files}
 	for _, item := range items {
-		isCRD := item.GetKind() == crdKind
 		if !mode.wants(item.GetKind()) {
 			continue
 		}
@@ -44,14 +68,29 @@ func (r *Reader) build(fileSystem *checkedFS, mode readMode) ([]*Object, error) 
 		if err != nil {
 			return nil, err
 		}
+		built.items = append(built.items, builtItem{
+			printed:   printed,
+			source:    source,
+			isCRD:     item.GetKind() == crdKind,
+			isLiteral: builtDisablesSubstitution(item),
+		})
+	}
+	return built, nil
+}
 
-		source.isLiteral = r.NoSubstitute || builtDisablesSubstitution(item)
+// substituteBuilt replaces the ${VAR}s in each item, and decodes it. It does not change built.
+func (r *Reader) substituteBuilt(built *builtKustomization, mode readMode) ([]*Object, error) {
+	var objects []*Object
+	var substitution problemLog
+	for _, item := range built.items {
+		source := item.source
+		printed := item.printed
+		isLiteral := r.NoSubstitute || item.isLiteral
 
-		written := printed.text
-		isSubstituted := mode == forEverything && !isCRD && !source.isLiteral
+		isSubstituted := mode == forEverything && !item.isCRD && !isLiteral
 		var substituteErr error
 		if isSubstituted {
-			printed.text, substituteErr = r.substituter.substitute(printed.text, source.File, fileSystem.files...)
+			printed.text, substituteErr = r.substituter.substitute(printed.text, source.File, built.files...)
 			substitution.add(substituteErr)
 		}
 
@@ -63,8 +102,9 @@ func (r *Reader) build(fileSystem *checkedFS, mode readMode) ([]*Object, error) 
 		}
 		content, _ := value.(map[string]any)
 		object := source.WithContent(&unstructured.Unstructured{Object: content})
+		object.isLiteral = isLiteral
 		if isSubstituted && substituteErr == nil && isPartOfTopology(object) {
-			r.noteSupplied(written, append([]*File{source.File}, fileSystem.files...)...)
+			r.noteSupplied(item.printed.text, append([]*File{source.File}, built.files...)...)
 		}
 		objects = append(objects, object)
 	}

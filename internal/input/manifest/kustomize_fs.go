@@ -126,7 +126,7 @@ func (c *checkedFS) readChecked(path string) ([]byte, error) {
 		c.patches = append(c.patches, documents...)
 	}
 
-	if isKustomizationName(path) && len(documents) > 0 {
+	if IsKustomizationName(path) && len(documents) > 0 {
 		return c.prepareKustomization(filepath.Dir(path), documents)
 	}
 	return joinDocuments(documents), nil
@@ -228,7 +228,9 @@ func (k kustomizationScanner) scanValue(value *yaml.Node, key, section string) e
 	}
 
 	if remotePath.MatchString(value.Value) || remotePath.MatchString(path) {
-		return reject(k.source.position(value), "classcheck downloads nothing; pipe `kustomize build` into -f - or --crds - instead")
+		problem := readProblem(k.source.position(value), "classcheck downloads nothing; pipe `kustomize build` into -f - or --crds - instead")
+		problem.Reason = model.ReasonRemoteResource
+		return model.Reject(problem)
 	}
 	listed := listedPath{path: pathFrom(k.folder, path), at: k.source.position(value)}
 	k.fileSystem.listedPaths = append(k.fileSystem.listedPaths, listed)

@@ -34,11 +34,14 @@ type Reader struct {
 	Streams *Streams
 	// NoSubstitute has Read take every ${VAR} and $$ as it is written.
 	NoSubstitute bool
+	// Helm says how charts are rendered, and Charts are the folders of those that were.
+	Helm   HelmOptions
+	Charts []string
 	// Supplied names the ${VAR}s that were not given, and got the value that clusterctl supplies.
 	Supplied []string
 	// Notices tell what was not read, and why.
 	Notices []model.Notice
-	// Included are the files that kustomizations led to.
+	// Included are the files that kustomizations and charts led to.
 	Included []string
 }
 
@@ -79,7 +82,7 @@ func (r *Reader) Err() error {
 	return r.problems.err()
 }
 
-// Read returns the objects in files, folders and kustomizations, with ${VAR}s replaced.
+// Read returns the objects in files, folders, kustomizations and charts, with ${VAR}s replaced.
 func (r *Reader) Read(paths ...string) []*Object {
 	return r.readAll(paths, forEverything)
 }
@@ -210,6 +213,9 @@ func (r *Reader) readPath(path string, mode readMode) ([]*Object, error) {
 	if folder, ok := kustomizationFolder(path, info); ok {
 		return r.build(newCheckedFS(folder, &r.budget), mode)
 	}
+	if folder, ok := chartFolder(path, info); ok && mode == forEverything {
+		return r.readChart(folder)
+	}
 	if info.IsDir() {
 		return r.readFolder(path, mode)
 	}
@@ -218,13 +224,16 @@ func (r *Reader) readPath(path string, mode readMode) ([]*Object, error) {
 	if err != nil {
 		return nil, err
 	}
+	if IsStream(path) {
+		return r.readStream(file, mode)
+	}
 	return r.readFile(file, mode, namedByUser)
 }
 
 // readStdin reads standard input, which can be done only once.
 func (r *Reader) readStdin(mode readMode) ([]*Object, error) {
 	if file := r.Streams.Kept(Stdin); file != nil {
-		return r.readFile(file, mode, namedByUser)
+		return r.readStream(file, mode)
 	}
 	if r.stdin == nil {
 		return nil, errors.New("standard input is not available, or was already read")
@@ -236,7 +245,7 @@ func (r *Reader) readStdin(mode readMode) ([]*Object, error) {
 		return nil, err
 	}
 	r.Streams.keep(Stdin, file)
-	return r.readFile(file, mode, namedByUser)
+	return r.readStream(file, mode)
 }
 
 // readFile substitutes and decodes a file. It returns the objects that are valid, even with an error.

@@ -7,6 +7,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/classcheck/classcheck/internal/check/boot"
+	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/model/fieldpath"
 )
 
@@ -48,7 +49,7 @@ func checkUnhealthyRange(place boot.Place, text string, group *boot.Group) []boo
 	case from > to:
 		return []boot.Fault{place.Errorf(text, "the range %s ends before it starts, so the health check fails and replaces no machine", text)}
 	case most > 0 && from > most:
-		fault := place.Warningf(text, "the range %s starts above the %s that there can be, so the health check never replaces one", text, countOf(most, "machine"))
+		fault := place.Warningf(text, "the range %s starts above the %s that there can be, so the health check never replaces one", text, model.Count(most, "machine"))
 		return []boot.Fault{fault.WithHint("; start it at 1")}
 	default:
 		return nil
@@ -78,7 +79,7 @@ func checkThreshold(place boot.Place, threshold *intstr.IntOrString, group *boot
 	switch {
 	case allowedOf(machines.most) > 0:
 		fault = place.Infof(text, "%s of %s rounds down to 0, so the health check replaces no machine once the autoscaler has shrunk the group to that",
-			text, countOf(least, "machine"))
+			text, model.Count(least, "machine"))
 	case machines.most == 1:
 		// Every percentage below 100 has this effect, and a group of one is mostly a trial.
 		fault = place.Infof(text, "%s of 1 machine rounds down to 0, so the health check never replaces it", text)

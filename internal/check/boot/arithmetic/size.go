@@ -1,7 +1,6 @@
 package arithmetic
 
 import (
-	"fmt"
 	"strconv"
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -35,12 +34,4 @@ func sizeOf(group *boot.Group) size {
 func parseBound(text string) (bound int, isValid bool) {
 	parsed, err := strconv.ParseInt(text, 10, 32)
 	return int(parsed), err == nil && parsed >= 0
-}
-
-// countOf returns a number with its noun, such as "1 node" or "2 nodes".
-func countOf(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
 }

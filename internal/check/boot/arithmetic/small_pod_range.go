@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/classcheck/classcheck/internal/check/boot"
+	"github.com/classcheck/classcheck/internal/model"
 )
 
 // smallPodRange reports a pod range that runs out before each node has its part, and parts that are too small for a node's pods.
@@ -38,7 +39,7 @@ func checkRoomForNodes(cluster *boot.Cluster, pods addressRange, mask nodeMask) 
 	}
 
 	room := 1 << (mask.bits - pods.prefix.Bits())
-	message := fmt.Sprintf("%s has room for %s with a /%d each", pods, countOf(room, "node"), mask.bits)
+	message := fmt.Sprintf("%s has room for %s with a /%d each", pods, model.Count(room, "node"), mask.bits)
 	var fault boot.Fault
 	switch {
 	case nodes.least > room:

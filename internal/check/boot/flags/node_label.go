@@ -9,7 +9,6 @@ import (
 	kubeletapis "k8s.io/kubelet/pkg/apis"
 
 	"github.com/classcheck/classcheck/internal/check/boot"
-	"github.com/classcheck/classcheck/internal/engine/diagnose"
 	"github.com/classcheck/classcheck/internal/model"
 )
 
@@ -45,7 +44,7 @@ func checkNodeLabels(cluster *boot.Cluster) []boot.Fault {
 func (l nodeLabel) fault(all []nodeLabel) (fault boot.Fault, isRefused bool) {
 	place := l.arg.placeOf("value")
 	if reserved := l.reservedPart(); reserved != "" {
-		fault := place.Errorf(reserved, "the kubelet exits, because --node-labels may not set %s", diagnose.List(l.keysLike(all)))
+		fault := place.Errorf(reserved, "the kubelet exits, because --node-labels may not set %s", model.List(l.keysLike(all)))
 		return fault.WithHint(l.hintForReserved()), true
 	}
 

@@ -11,16 +11,23 @@ import (
 	"github.com/classcheck/classcheck/internal/model"
 )
 
-// Example makes up a Cluster that has one worker of each class and only the required variables.
-// For a class that is past a limit, and so will be refused, it has neither.
+// Example makes up a Cluster that has one worker of each class and only the variables that are required or that
+// the patches cannot do without. For a class that is past a limit, and so will be refused, it has neither.
 func Example(class *input.Class) *input.Cluster {
 	if driver.IsClassPastLimit(class) {
 		return class.MadeUpCluster()
 	}
 
 	cluster := class.MadeUpCluster().WithAllWorkers()
-	required := variables.SampleAll(spaceOf(class).plausible, variables.Least)
-	return withValues(cluster, required)
+	plausible := spaceOf(class).plausible
+	values := variables.SampleAll(plausible, variables.Least)
+
+	// A property that a rule asks for may turn on a patch, so there is a second round.
+	for range 2 {
+		values = lint.WithNeededValues(class, plausible, values)
+		values = variables.WithinRules(plausible, values)
+	}
+	return withValues(cluster, values)
 }
 
 // Excuse lowers the severity of those rejections of an Example for which its made-up values,
@@ -28,20 +35,31 @@ func Example(class *input.Class) *input.Cluster {
 func Excuse(findings []lint.Finding, example engine.Step) []lint.Finding {
 	readsMadeUpValue := operationsReadingClusterValues(example)
 
-	excused := slices.Clone(findings)
-	for i, finding := range excused {
-		if finding.Rule != lint.Rejected {
-			continue
-		}
+	var excused []lint.Finding
+	// One example mends all refusals of a variable, so only the first is kept.
+	isReported := map[string]bool{}
+
+	for _, finding := range findings {
 		switch {
+		case finding.Rule != lint.Rejected:
 		case finding.Stage == model.StageAdmit && finding.Object == example.Cluster.Title():
+			if len(finding.Variables) > 0 {
+				name := finding.Variables[0][0].Key
+				if isReported[name] {
+					continue
+				}
+				isReported[name] = true
+			}
 			// This stays a warning, because the rules that need a trace did not run.
-			excused[i].Severity = lint.Warning
-			excused[i].Hint += " (the Cluster is made up, and the patches were not run; give the variable an example, or give a Cluster with -f)"
+			finding.Severity = lint.Warning
+			finding.Reason = model.ReasonMadeUpValue
+			finding.Hint += " (the Cluster is made up, and the patches were not run; give the variable an example, or give a Cluster with -f)"
 		case readsMadeUpValue[finding.Position] && finding.Reason == model.ReasonInvalidValue:
-			excused[i].Severity = lint.Info
-			excused[i].Hint += " (the value is made up; give the variable an example or a stricter schema)"
+			finding.Severity = lint.Info
+			finding.Reason = model.ReasonMadeUpValue
+			finding.Hint += " (the value is made up; give the variable an example or a stricter schema)"
 		}
+		excused = append(excused, finding)
 	}
 	return excused
 }

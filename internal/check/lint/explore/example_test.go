@@ -7,6 +7,7 @@ import (
 
 	"github.com/classcheck/classcheck/internal/check/lint"
 	"github.com/classcheck/classcheck/internal/engine"
+	"github.com/classcheck/classcheck/internal/input"
 	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/test/builder"
 )
@@ -62,4 +63,32 @@ func TestExcuse(t *testing.T) {
 			g.Expect(lacksHint).To(Equal(test.want == lint.Error), "only an excused finding has a hint")
 		})
 	}
+}
+
+func TestExampleSetsWhatThePatchesNeed(t *testing.T) {
+	g := NewWithT(t)
+	disks := schemaOf(g, `{type: array, items: {type: object, properties: {size: {type: integer}}}}`)
+	class := demoClass().
+		Variable(builder.String("needed"), builder.String("guarded"), builder.Variable("disks", *disks)).
+		Patch(workerPatch("text", builder.FromTemplate("{{ .needed }}{{ if .guarded }}{{ .guarded }}{{ end }}"))).
+		Patch(workerPatch("number", builder.FromVariable("disks[1].size")))
+	cluster := loadCluster(g, class, builder.Cluster("one", "demo"))
+
+	example := Example(cluster.Class)
+
+	g.Expect(model.JSON(example.Variables())).To(MatchJSON(`{"needed": "example", "disks": [{}, {"size": 1}]}`))
+	g.Expect(sharedEngine().Run(t.Context(), []*input.Cluster{example}).Err()).To(Succeed())
+}
+
+func TestExampleKeepsToTheVariablesRules(t *testing.T) {
+	g := NewWithT(t)
+	source := schemaOf(g, `{type: object, properties: {id: {type: string}, zone: {type: string}, mode: {type: string}, size: {type: integer}},
+		x-kubernetes-validations: [{rule: "has(self.id) && has(self.zone)"}, {rule: "self.mode == 'fast'"}, {rule: "self.size > 40"}]}`)
+	class := demoClass().Variable(builder.Variable("source", *source).Required())
+	cluster := loadCluster(g, class, builder.Cluster("one", "demo"))
+
+	example := Example(cluster.Class)
+
+	g.Expect(model.JSON(example.Variables())).To(MatchJSON(`{"source": {"id": "example", "zone": "example", "mode": "fast", "size": 41}}`))
+	g.Expect(sharedEngine().Run(t.Context(), []*input.Cluster{example}).Err()).To(Succeed())
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/classcheck/classcheck/internal/check/lint"
 	"github.com/classcheck/classcheck/internal/engine"
 	"github.com/classcheck/classcheck/internal/input"
+	"github.com/classcheck/classcheck/internal/input/variables"
 	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/model/fieldpath"
 )
@@ -48,6 +49,10 @@ type explorer struct {
 	cluster *input.Cluster
 	// given are the values that the user's Cluster has.
 	given values
+	// declared describes the variables.
+	declared *variables.Schema
+	// full is the case that sets every variable to a value that is likely to pass.
+	full values
 	// reads is what the class's patches depend on.
 	reads lint.Reads
 
@@ -139,6 +144,8 @@ func (e *explorer) derive(ctx context.Context, options Options) (cases []values,
 	if err != nil {
 		return nil, 0, err
 	}
+	e.declared = space.declared
+	e.full = full
 
 	type derivation struct {
 		cases []values

@@ -52,7 +52,12 @@ func (e *explorer) findingFor(ctx context.Context, key failureKey, failing value
 	if other, needsVersion := smallest[versionKey].(string); needsVersion {
 		finding.Severity = e.severityAt(other, finding)
 	}
-	return finding, nil
+
+	needsEmptyText, err := e.needsEmptyText(ctx, key, smallest)
+	if needsEmptyText {
+		finding.Severity = lint.Info
+	}
+	return finding, err
 }
 
 // runawayFinding returns the finding of a case in which a patch did not end. To shrink that case would take

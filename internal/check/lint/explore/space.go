@@ -46,6 +46,11 @@ func spaceOf(class *input.Class) space {
 	return s
 }
 
+// PlausibleVariables describes the variables of a class, each with the limits of the fields that it is copied to.
+func PlausibleVariables(class *input.Class) *variables.Schema {
+	return spaceOf(class).plausible
+}
+
 // narrowToTargets gives each variable that a definition copies the limits of the field that it is copied to.
 func (s space) narrowToTargets(class *input.Class, definition clusterv1.PatchDefinition) {
 	kind := schema.FromAPIVersionAndKind(definition.Selector.APIVersion, definition.Selector.Kind)

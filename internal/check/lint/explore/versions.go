@@ -11,7 +11,6 @@ import (
 	"github.com/classcheck/classcheck/internal/check/lint"
 	"github.com/classcheck/classcheck/internal/input"
 	"github.com/classcheck/classcheck/internal/input/manifest"
-	"github.com/classcheck/classcheck/internal/model/fieldpath"
 )
 
 // versionKey is the key under which a case has another version of Kubernetes. No variable has a dot in its name.
@@ -19,7 +18,7 @@ const versionKey = "topology.version"
 
 // versionOf returns the version of Kubernetes that a Cluster asks for.
 func versionOf(cluster *input.Cluster) string {
-	return fieldpath.Keys("spec", "topology", "version").Text(cluster.Object.Object)
+	return input.TopologyVersion(cluster.Object)
 }
 
 // otherVersions returns the versions to try beside a Cluster's own: those that

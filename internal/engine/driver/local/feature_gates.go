@@ -40,6 +40,13 @@ func UseFeatureGates(stated input.FeatureGates) error {
 	return nil
 }
 
+// ForgetFeatureGates lets the next case choose the gates anew. No server may be running.
+func ForgetFeatureGates() {
+	chosenGates.Lock()
+	defer chosenGates.Unlock()
+	chosenGates.gates = nil
+}
+
 // setFeatureGates gives Cluster API the stated gates, and classcheck's values for the others. The names must be valid.
 func setFeatureGates(stated input.FeatureGates) {
 	gates := stated.WithDefaults()

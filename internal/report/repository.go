@@ -1,0 +1,201 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/classcheck/classcheck/internal/check/lint"
+	"github.com/classcheck/classcheck/internal/check/repo"
+	"github.com/classcheck/classcheck/internal/check/repo/layout"
+	"github.com/classcheck/classcheck/internal/check/suite"
+	"github.com/classcheck/classcheck/internal/model"
+	"github.com/classcheck/classcheck/internal/report/html"
+)
+
+// Repository is the result of check.
+type Repository struct {
+	*repo.Result
+	// BaseRef is the commit whose findings do not count. It may be empty.
+	BaseRef string
+	// Verbose shows advice too, and the findings of the base. JSON always has both.
+	Verbose bool
+}
+
+// Summary counts the targets and the findings.
+func (r Repository) Summary() string {
+	text := fmt.Sprintf("%s: %d passed, %d failed", model.Count(len(r.Targets), "target"), r.Count(suite.Passed), r.Count(suite.Failed))
+	if count := r.Count(suite.Unjudged); count > 0 {
+		text += fmt.Sprintf(", %d could not be judged", count)
+	}
+
+	text += "; " + Findings(r.Findings).Summary()
+	if r.BaseRef != "" {
+		old := slices.DeleteFunc(slices.Clone(r.Old), isAdvice)
+		text += fmt.Sprintf("; %d more in %s already", len(old), r.BaseRef)
+	}
+	if len(r.shown()) < len(r.Findings)+len(r.Old) {
+		text += " (--verbose shows all)"
+	}
+	return text
+}
+
+// isAdvice reports whether a finding asks nothing of the user.
+func isAdvice(finding lint.Finding) bool { return finding.Severity == lint.Info }
+
+// shown returns the findings that people get to see.
+func (r Repository) shown() Findings {
+	if !r.Verbose {
+		return slices.DeleteFunc(slices.Clone(r.Findings), isAdvice)
+	}
+
+	shown := slices.Clone(r.Findings)
+	for _, finding := range r.Old {
+		finding.Hint += fmt.Sprintf(" (%s in %s already)", finding.Severity, r.BaseRef)
+		finding.Severity = lint.Info
+		shown = append(shown, finding)
+	}
+	return lint.Sort(shown)
+}
+
+// targetHeadings are those of the table of targets.
+var targetHeadings = []string{"Status", "Type", "Target", "Findings"}
+
+// targetCells returns a target's row in the table.
+func targetCells(target *repo.Target) []string {
+	counts := map[lint.Severity]int{}
+	for _, finding := range repo.Joined(target.Findings) {
+		counts[finding.Severity]++
+	}
+
+	var parts []string
+	for _, severity := range []lint.Severity{lint.Error, lint.Warning} {
+		if counts[severity] > 0 {
+			parts = append(parts, model.Count(counts[severity], string(severity)))
+		}
+	}
+	if target.IsPartial {
+		parts = append(parts, "judged in part")
+	}
+	return []string{string(target.Status), string(target.Type), target.Name, strings.Join(parts, ", ")}
+}
+
+// text writes the table of targets, and then a line for each finding.
+func (r Repository) text(w io.Writer, colour bool) error {
+	var aligned strings.Builder
+	table := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, strings.ToUpper(strings.Join(targetHeadings, "\t")))
+	for _, target := range r.Targets {
+		fmt.Fprintln(table, strings.Join(convertAll(targetCells(target), Inert), "\t"))
+	}
+	if err := table.Flush(); err != nil {
+		return err
+	}
+
+	// The colour comes last, since its control characters would count as a cell's width.
+	var text strings.Builder
+	for i, line := range slices.Collect(strings.Lines(aligned.String())) {
+		line = strings.TrimRight(line, " \n")
+		if i > 0 {
+			status := r.Targets[i-1].Status
+			line = paint(string(status), status, colour) + strings.TrimPrefix(line, string(status))
+		}
+		text.WriteString(line + "\n")
+	}
+	if len(r.shown()) > 0 {
+		text.WriteString("\n")
+	}
+
+	if _, err := io.WriteString(w, text.String()); err != nil {
+		return err
+	}
+	return r.shown().text(w, colour)
+}
+
+// checklist has an entry for each finding, and a test case for each target.
+func (r Repository) checklist() checklist {
+	list := r.shown().checklist()
+	list.title = "classcheck check"
+	list.summary = r.Summary()
+
+	for _, target := range r.Targets {
+		testCase := entry{group: string(target.Type), name: target.Name, rule: string(target.Type), unjudged: target.IsError()}
+		for _, finding := range repo.Joined(target.Findings) {
+			// JUnit has only failures and output.
+			severity := lint.Info
+			if r.IsFailure(finding) {
+				severity = lint.Error
+			}
+			text := withRule(string(finding.Severity)+": "+finding.Text(), finding.Rule)
+			testCase.remarks = append(testCase.remarks, remark{Position: finding.Position, severity: severity, text: text})
+		}
+
+		// A report shows the first remark as the reason.
+		slices.SortStableFunc(testCase.remarks, func(a, b remark) int { return strings.Compare(string(a.severity), string(b.severity)) })
+		list.testCases = append(list.testCases, testCase)
+	}
+	return list
+}
+
+// markdown writes the table of targets, that of the findings, and what was left out.
+func (r Repository) markdown(w io.Writer) error {
+	table := tableRow(targetHeadings...) + "|---|---|---|---|\n"
+	for _, target := range r.Targets[:min(len(r.Targets), maxRows)] {
+		table += tableRow(convertAll(targetCells(target), escapeMarkdown)...)
+	}
+
+	list := r.checklist()
+	list.summary = escapeMarkdown(list.summary) + "\n\n" + strings.TrimSuffix(table, "\n")
+	if err := list.markdown(w); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, bullets(r.LeftOutLines()))
+	return err
+}
+
+// LeftOutLines says what was left out: a line for each reason, with the first few paths or, if Verbose is set, all.
+func (r Repository) LeftOutLines() []string {
+	var reasons []layout.Reason
+	paths := map[layout.Reason][]string{}
+	for _, left := range r.LeftOut {
+		if paths[left.Reason] == nil {
+			reasons = append(reasons, left.Reason)
+		}
+		paths[left.Reason] = append(paths[left.Reason], left.Path)
+	}
+
+	slices.Sort(reasons)
+	return convertAll(reasons, func(reason layout.Reason) string {
+		list := model.List(paths[reason])
+		if r.Verbose {
+			list = strings.Join(paths[reason], ", ")
+		}
+		return fmt.Sprintf("left out as %s: %s", reason, list)
+	})
+}
+
+// OnPage returns page with the targets on it, each with its findings.
+func (r Repository) OnPage(page html.Page) html.Page {
+	sections := map[suite.Status]*html.Section{
+		suite.Failed:   {Heading: "Targets that failed"},
+		suite.Unjudged: {Heading: "Targets that could not be judged"},
+		suite.Passed:   {Heading: "Targets that passed", Folded: r.Count(suite.Passed) < len(r.Targets)},
+	}
+	for _, target := range r.Targets {
+		e := html.Entry{Title: fmt.Sprintf("%s (%s)", target.Name, target.Type)}
+		for _, finding := range repo.Joined(target.Findings) {
+			if r.Verbose || !isAdvice(finding) {
+				e.Remarks = append(e.Remarks, findingOnPage(finding))
+			}
+		}
+		sections[target.Status].Entries = append(sections[target.Status].Entries, e)
+	}
+
+	leftOut := html.Section{Heading: "Left out", Folded: true}
+	for _, line := range r.LeftOutLines() {
+		leftOut.Entries = append(leftOut.Entries, html.Entry{Remarks: []html.Remark{{Level: string(lint.Info), Text: line}}})
+	}
+	return withResults(page, r.Summary(), []html.Section{*sections[suite.Failed], *sections[suite.Unjudged], *sections[suite.Passed], leftOut})
+}

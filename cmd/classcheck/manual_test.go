@@ -52,7 +52,7 @@ func TestManual(t *testing.T) {
 // scriptOf turns the code blocks of a page into a script that runs in a folder. It checks that each
 // YAML block parses, and saves one that starts with a file's name under that name.
 func scriptOf(g Gomega, page, folder string) string {
-	steps := "exec cp -R $REPO/templates $REPO/config .\ncd " + folder + "\n"
+	steps := "rm class.yaml cluster.yaml crds\nexec cp -R $REPO/templates $REPO/config .\ncd " + folder + "\n"
 	files := ""
 
 	for i, block := range codeBlock.FindAllStringSubmatch(page, -1) {

@@ -75,7 +75,7 @@ func (in *Input) resolveFlavors(objects *ObjectSet, catalog *Catalog) []*Class {
 
 // newFlavor follows the references of a plain Cluster, and finds the objects that name it as theirs.
 func newFlavor(cluster *manifest.Object, objects *ObjectSet) *Class {
-	flavor := objects.emptyClass(cluster, objects.NamespaceOf(cluster))
+	flavor := objects.emptyClass(cluster, objects.namespaceOfPlain(cluster))
 	flavor.Members = []Member{{Role: model.RoleCluster, Object: flavor.Object}}
 
 	flavor.follow(flavor.Object, infrastructureRefPath, model.RoleInfrastructure, objects)
@@ -101,6 +101,17 @@ func newFlavor(cluster *manifest.Object, objects *ObjectSet) *Class {
 		flavor.follow(worker, workerBootstrapPath, role.Bootstrap(), objects)
 	}
 	return flavor
+}
+
+// namespaceOfPlain returns the namespace of a plain Cluster. One that has none can work only where its workers are.
+func (s *ObjectSet) namespaceOfPlain(cluster *manifest.Object) string {
+	for _, object := range s.objects {
+		key := Key{Kind: ClusterKind, Namespace: object.GetNamespace(), Name: ClusterNameOf(object)}
+		if key.Namespace != "" && s.Find(key) == cluster {
+			return key.Namespace
+		}
+	}
+	return s.NamespaceOf(cluster)
 }
 
 // addMember gives one of the set's objects a role, and returns it in the flavor's namespace.
@@ -241,7 +252,7 @@ func (s *ObjectSet) namespaceBeside(object *manifest.Object, flavor *Class) stri
 // belongsToOtherCluster reports whether an object is for another of the set's Clusters than a flavor's, or for a class.
 func (s *ObjectSet) belongsToOtherCluster(object *manifest.Object, flavor *Class) bool {
 	owner := s.Find(Key{Kind: ClusterKind, Namespace: s.NamespaceOf(object), Name: ClusterNameOf(object)})
-	return owner != nil && !flavor.owns(object, s)
+	return owner != nil && (owner.GetName() != flavor.GetName() || s.namespaceOfPlain(owner) != flavor.GetNamespace())
 }
 
 // checkReferences records a problem for each reference of an object without a role that leads nowhere.

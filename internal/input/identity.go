@@ -37,6 +37,9 @@ func IdentityProblems(object *manifest.Object) []model.Problem {
 	}
 
 	problems := misspeltKind(object)
+	if len(problems) == 0 {
+		problems = misspeltWorkerKind(object)
+	}
 	if strings.HasSuffix(kind.Kind, crd.TemplateSuffix) {
 		problems = append(problems, unusableNames(object)...)
 	}
@@ -52,21 +55,45 @@ func misspeltKind(object *manifest.Object) []model.Problem {
 	isOurKind := slices.Contains(knownKinds, kind.Kind) || isMisspelling(kind.Kind, knownKinds...)
 
 	if kind.Group == ClusterKind.Group && (hasVersion || hasOurFields || isOurKind) {
-		message := "Cluster API has no such kind" + suggest.Hint(kind.Kind, knownKinds)
+		message := noSuchKindMessage + suggest.Hint(kind.Kind, knownKinds)
 		return []model.Problem{object.Problem(model.StageRead, fieldpath.Keys("kind"), message)}
 	}
 
 	// Other projects have a kind called Cluster too, so that word alone proves nothing.
 	hasSimilarGroup := isMisspelling(kind.Group, ClusterKind.Group) && (hasVersion || kind.Kind == classKind.Kind)
 	if hasSimilarGroup || isOurKind && hasOurFields {
-		message := "Cluster API's group is " + ClusterKind.Group + ", as in " + clusterv1.GroupVersion.String()
-		return []model.Problem{object.Problem(model.StageRead, fieldpath.Keys("apiVersion"), message)}
+		return []model.Problem{object.Problem(model.StageRead, apiVersionPath, wrongGroupMessage)}
 	}
 	return nil
 }
 
-// tellingPaths are fields by which a Cluster with a topology, or a class, is known in either version.
+// workerKinds are the kinds that belong to a plain Cluster although it does not refer to them.
+var workerKinds = []string{"MachineDeployment", "MachinePool", "MachineHealthCheck"}
+
+// misspeltWorkerKind is misspeltKind for those kinds. Other projects have such kinds too, but without a spec.clusterName.
+func misspeltWorkerKind(object *manifest.Object) []model.Problem {
+	kind := kindOf(object)
+	if clusterNamePath.Text(object.Object) == "" || capimanifests.CRD(kind) != nil {
+		return nil
+	}
+
+	switch {
+	case slices.Contains(workerKinds, kind.Kind) && !strings.HasSuffix(kind.Group, "."+ClusterKind.Group):
+		return []model.Problem{object.Problem(model.StageRead, apiVersionPath, wrongGroupMessage)}
+	case kind.Group == ClusterKind.Group && isMisspelling(kind.Kind, workerKinds...):
+		return []model.Problem{object.Problem(model.StageRead, fieldpath.Keys("kind"), noSuchKindMessage+suggest.Hint(kind.Kind, workerKinds))}
+	default:
+		return nil
+	}
+}
+
+const noSuchKindMessage = "Cluster API has no such kind"
+
+var wrongGroupMessage = "Cluster API's group is " + ClusterKind.Group + ", as in " + clusterv1.GroupVersion.String()
+
+// tellingPaths are fields by which a Cluster or a class is known in either version.
 var tellingPaths = []fieldpath.Path{
+	controlPlaneRefPath,
 	topologyPath.Child("classRef"),
 	topologyPath.Child("class"),
 	fieldpath.Keys("spec", "infrastructure", "templateRef"),

@@ -3,6 +3,7 @@ package input
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -36,6 +37,11 @@ func ClusterNameOf(object *manifest.Object) string {
 	return clusterNamePath.Text(object.Object)
 }
 
+// LacksClusterName reports whether an object is a worker or a health check that names no Cluster.
+func LacksClusterName(object *manifest.Object) bool {
+	return kindOf(object).Group == ClusterKind.Group && slices.Contains(workerKinds, object.GetKind()) && ClusterNameOf(object) == ""
+}
+
 // referenceAt reads a reference, which has an apiGroup in v1beta2 and an apiVersion in v1beta1.
 // It returns false for one that is incomplete, since admission reports that.
 func referenceAt(object *manifest.Object, path fieldpath.Path) (reference, bool) {
@@ -43,7 +49,8 @@ func referenceAt(object *manifest.Object, path fieldpath.Path) (reference, bool)
 
 	kind := schema.FromAPIVersionAndKind(field("apiVersion"), field("kind"))
 	if group := field("apiGroup"); group != "" {
-		kind.Group = group
+		// Admission refuses a version after the group. The object is not missing too.
+		kind.Group, _, _ = strings.Cut(group, "/")
 	}
 	ref := reference{path: path, kind: kind, name: field("name")}
 	return ref, kind.Group != "" && kind.Kind != "" && ref.name != ""

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -35,7 +36,7 @@ type Config struct {
 func Find(folder string) (string, error) {
 	for _, candidate := range foldersUpToTop(folder) {
 		path := filepath.Join(candidate, FileName)
-		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 			return path, nil
 		}
 

@@ -22,13 +22,13 @@ func TestUnusedVariable(t *testing.T) {
 
 func TestAPropertyThatOnlyARuleReadsIsUsed(t *testing.T) {
 	list := func(rule string) schemas {
-		return schemas{"v!": `{type: array, maxItems: 3, x-kubernetes-validations: [{rule: "` + rule + `"}],
-			items: {type: object, required: [role, size], properties: {role: {type: string}, size: {type: string}}}}`}
+		return schemas{"v!": `{type: object, required: [disks], properties: {disks: {type: array, maxItems: 3, x-kubernetes-validations: [{rule: "` + rule + `"}],
+			items: {type: object, required: [role, size], properties: {role: {type: string}, size: {type: string}}}}}}`}
 	}
-	given := values{"v": []any{values{"role": "a", "size": "b"}}}
-	readsSize := patches(onWorkers("p").Add(text, builder.FromVariable("v[0].size")))
+	given := values{"v": values{"disks": []any{values{"role": "a", "size": "b"}}}}
+	readsSize := patches(onWorkers("p").Add(text, builder.FromVariable("v.disks[0].size")))
 	check(t, "unused-variable", map[string]fixture{
 		"the list's rule reads it": {variables: list("self[0].role == 'a'"), values: given, patches: readsSize},
-		"no rule reads it":         {variables: list("self.size() == 1"), values: given, patches: readsSize, want: says("v[*].role")},
+		"no rule reads it":         {variables: list("self.size() == 1"), values: given, patches: readsSize, want: says("v.disks[*].role")},
 	})
 }

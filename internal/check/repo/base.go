@@ -25,9 +25,10 @@ type fingerprint struct {
 // changingParts matches what differs between two messages about one fault: a place in a file, the index of an item, and the count of further ones.
 var changingParts = regexp.MustCompile(`[^\s(]+\.(ya?ml|json|tpl)(:\d+)?|\[\d+\]|/\d+\b| \(likewise [^)]*\)`)
 
-// fingerprintOf returns the fingerprint of a finding.
+// fingerprintOf returns the fingerprint of a finding. It leaves out the object's name, since a template is changed by renaming it.
 func fingerprintOf(finding lint.Finding) fingerprint {
-	return fingerprint{file: finding.File, rule: finding.Rule, severity: finding.Severity, text: changingParts.ReplaceAllString(finding.Text(), "")}
+	text := changingParts.ReplaceAllString(finding.Field+": "+finding.Message, "")
+	return fingerprint{file: finding.File, rule: finding.Rule, severity: finding.Severity, text: text}
 }
 
 // withoutFile returns the fingerprint that the finding has in any file.
@@ -37,7 +38,6 @@ func (f fingerprint) withoutFile() fingerprint {
 }
 
 // Since moves the findings that a commit has too out of the verdict and into Old.
-// The commit is checked with today's configuration, so that only the input makes the difference.
 func (r *Result) Since(ctx context.Context, ref string) error {
 	tree, err := gitref.Checkout(ctx, ref, []string{r.options.Root})
 	if err != nil {
@@ -56,7 +56,11 @@ func (r *Result) Since(ctx context.Context, ref string) error {
 		}
 		return path
 	}
-	options := r.options.inCommit(tree, root)
+	options, err := r.options.inCommit(tree, root)
+	if err != nil {
+		r.noteNoBase(ref, tree, err)
+		return nil
+	}
 	options.wants = func(name string) bool { return r.mayShareFindingsWith(inWorkTree(name)) }
 
 	base, err := Check(ctx, options)
@@ -64,7 +68,7 @@ func (r *Result) Since(ctx context.Context, ref string) error {
 		return fmt.Errorf("--base-ref: %w", err)
 	}
 	if err != nil {
-		r.Notes = append(r.Notes, model.Warningf(model.Position{}, "every finding counts as new, since %s cannot be checked: %s", ref, tree.Rename(err.Error())))
+		r.noteNoBase(ref, tree, err)
 		return nil
 	}
 
@@ -76,11 +80,25 @@ func (r *Result) Since(ctx context.Context, ref string) error {
 	return nil
 }
 
+// noteNoBase warns that a commit cannot be checked.
+func (r *Result) noteNoBase(ref string, tree *gitref.Tree, err error) {
+	r.Notes = append(r.Notes, model.Warningf(model.Position{}, "every finding counts as new, since %s cannot be checked: %s", ref, tree.Rename(err.Error())))
+}
+
 // isWorthComparing reports whether it matters if a finding is new.
 func isWorthComparing(finding lint.Finding) bool { return finding.Severity != lint.Info }
 
 // inCommit returns the options with which a commit's files are checked. A file of values that the commit lacks serves both sides.
-func (o Options) inCommit(tree *gitref.Tree, root string) Options {
+//
+// The commit keeps its own targets, values and version of Cluster API, since a change to those can bring a fault.
+// The rest of the configuration is today's, and so is all of it if the commit has none.
+func (o Options) inCommit(tree *gitref.Tree, root string) (Options, error) {
+	if path, place := tree.Find(o.Config.Path); o.Config.Path != "" && place == gitref.InCommit {
+		if own, err := config.Load(path); err == nil {
+			o = o.withInputOf(own)
+		}
+	}
+
 	find := func(paths []string) []string {
 		found := slices.Clone(paths)
 		for i, path := range paths {
@@ -121,7 +139,23 @@ func (o Options) inCommit(tree *gitref.Tree, root string) Options {
 	base.Settings.CRDs = find(o.Settings.CRDs)
 	base.Settings.EnvFiles = find(o.Settings.EnvFiles)
 	base.Settings.HelmValues = find(o.Settings.HelmValues)
-	return base
+
+	var err error
+	base.Settings.Environment, err = old.EnvOf(old.Values)
+	return base, err
+}
+
+// withInputOf returns the options with the targets, the values and the version of Cluster API of another configuration.
+func (o Options) withInputOf(other *config.Config) Options {
+	if o.Settings.CAPIVersion == o.Config.CAPIVersion {
+		o.Settings.CAPIVersion = other.CAPIVersion
+	}
+
+	mixed := *o.Config
+	mixed.Targets = other.Targets
+	mixed.Values = other.Values
+	o.Config = &mixed
+	return o
 }
 
 // mayShareFindingsWith reports whether the base's target of a name is worth judging. It is not if today's target of that name is clean.

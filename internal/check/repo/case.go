@@ -32,6 +32,8 @@ type outcome struct {
 	secrets redact.Redactor
 	// err says why the case could not be judged.
 	err error
+	// isUnread is set if the case could not even be read with its values.
+	isUnread bool
 
 	// guesses are those that the case was judged with, and refused are the names of those that were refused all the same.
 	guesses []guess.Guess
@@ -48,7 +50,7 @@ func (c *checker) judgeCase(ctx context.Context, running *engine.Engine, j job) 
 	var refusedDefaults []model.Problem
 	for attempt := 0; attempt < maxAttempts && values != nil; attempt++ {
 		current, blamed := c.attempt(ctx, running, j, values)
-		if best == nil || (current.err == nil && current.isBetterThan(best)) {
+		if best == nil || (!current.isUnread && current.err == nil && current.isBetterThan(best)) {
 			best = current
 		}
 		refusedDefaults = append(refusedDefaults, current.refusedDefaults...)
@@ -127,6 +129,7 @@ func (c *checker) attempt(ctx context.Context, running *engine.Engine, j job, va
 	if err != nil {
 		// The unit could be read with markers, so an example's value may have broken its YAML.
 		o.setError(err)
+		o.isUnread = true
 		return o, namesFromExamples(o.guesses)
 	}
 
@@ -146,7 +149,7 @@ func (c *checker) attempt(ctx context.Context, running *engine.Engine, j job, va
 		return o, nil
 	}
 
-	blamed := o.addFindings(result.Findings, values)
+	blamed := o.addFindings(withUnknownDefaults(result.Findings, loaded.Classes), values)
 	o.addNotices(slices.Concat(loaded.Notices, result.Notices))
 	for _, problem := range result.Unjudged {
 		o.warn(lint.PartlyJudged, problem)

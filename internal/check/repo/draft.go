@@ -17,6 +17,7 @@ import (
 // draftHeader starts the file that Draft returns.
 const draftHeader = `# What ` + "`classcheck check`" + ` has found, for editing. It goes on finding what is not listed here;
 # to leave something out, put its path under exclude. Flags win over this file.
+# The values under env are guesses, and none is from a Secret. Replace them with real ones, or delete them.
 `
 
 // Draft returns a configuration file that lists what the check has found: the CRDs, the targets and the values that they took.

@@ -2,6 +2,7 @@ package repo
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -52,6 +53,21 @@ func (o *outcome) addFindings(findings []lint.Finding, values *guess.Values) []s
 		}
 	}
 	return blamed
+}
+
+// withUnknownDefaults lowers each failure that a default could have prevented, if that would be in a CRD that is missing.
+func withUnknownDefaults(findings []lint.Finding, classes []*input.Class) []lint.Finding {
+	findings = slices.Clone(findings)
+	for _, class := range classes {
+		for i, finding := range findings {
+			mayHaveDefault := func(missing input.MissingCRD) bool { return slices.Contains(finding.DefaultableIn, missing.Kind) }
+			if finding.Rule == lint.Rejected && slices.ContainsFunc(class.MissingCRDs, mayHaveDefault) {
+				problem := finding.WithHint(" (unless the missing CRD has a default for it)")
+				findings[i] = lint.Finding{Problem: problem, Rule: lint.PartlyJudged, Severity: lint.Warning}
+			}
+		}
+	}
+	return findings
 }
 
 // adviceFor says where a refused guess is from, and how to give a better value.
@@ -137,8 +153,11 @@ func isAboutExtent(finding lint.Finding) bool {
 	return finding.Rule == lint.PartlyJudged || finding.Rule == lint.MadeUpValue || finding.IsUncertain()
 }
 
-// Joined returns the findings sorted, with one for each cause. Beyond what lint joins, those are the warnings that
-// repeat a message in many places, and the failures of one file that a webhook which did not run may mend.
+// itemIndex matches the index of an item in a field's path.
+var itemIndex = regexp.MustCompile(`\[\d+\]`)
+
+// Joined returns the findings sorted, with one for each cause. Beyond what lint joins, those are an unknown field in many items
+// of a list, the warnings that repeat a message in many places, and the failures of one file that a webhook which did not run may mend.
 func Joined(findings []lint.Finding) []lint.Finding {
 	type key struct{ rule, cause string }
 	indexOf := map[key]int{}
@@ -148,6 +167,8 @@ func Joined(findings []lint.Finding) []lint.Finding {
 	for _, finding := range lint.Finish(findings, nil) {
 		var k key
 		switch {
+		case finding.Rule == lint.UnknownField:
+			k = key{rule: finding.Rule, cause: finding.File + finding.Object + itemIndex.ReplaceAllString(finding.Field, "")}
 		case finding.Severity != lint.Warning:
 		case finding.Rule == lint.IgnoredDefault, finding.Rule == lint.Notice:
 			k = key{rule: finding.Rule, cause: finding.Message}

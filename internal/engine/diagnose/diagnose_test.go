@@ -247,6 +247,7 @@ func TestUnknownFields(t *testing.T) {
 			d := loadDemo(t, test.edits)
 			var notice model.Notice
 			g.Expect(running.Run(t.Context(), d.Clusters).Notices()).To(ContainElement(HaveField("Kind", model.UnknownField), &notice))
+			test.want.reason = model.ReasonUnknownField
 			d.expect(g, notice.Problem, test.want)
 		})
 	}

@@ -130,7 +130,7 @@ func explainHelmError(folder, stderr string) error {
 	}
 
 	switch {
-	case strings.HasPrefix(message, "execution error"), strings.HasPrefix(message, "values don't meet"):
+	case strings.HasPrefix(message, "execution error"), strings.HasPrefix(message, "values don't meet"), strings.Contains(message, "nil pointer evaluating"):
 		return model.Lack(problem.WithHint("; give values with --values or --set"))
 	case match == nil:
 		return model.Lack(problem)

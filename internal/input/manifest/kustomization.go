@@ -30,8 +30,8 @@ func IsKustomizationName(path string) bool {
 	return slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(path))
 }
 
-// isMiscasedKustomization reports whether a file's name is that of a kustomization in all but its case.
-func isMiscasedKustomization(path string) bool {
+// IsMiscasedKustomization reports whether a file's name is that of a kustomization in all but its case.
+func IsMiscasedKustomization(path string) bool {
 	return !IsKustomizationName(path) && IsKustomizationName(strings.ToLower(path))
 }
 

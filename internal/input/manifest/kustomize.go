@@ -161,6 +161,12 @@ func printItem(item *resource.Resource, file *File) (chunk, error) {
 // quotedDocument matches the inline patches and values that kustomize's errors quote whole. They may hold secrets.
 var quotedDocument = regexp.MustCompile(`(?s)\[patch: ".*"\]|"[^"]*\\n(\\.|[^"\\])*"|\n.*`)
 
+// generatorValues matches what kustomize quotes of a generator's literals and env files.
+var generatorValues = regexp.MustCompile(`(?s)(literal sources) \[.*(, expected key=value)|line \[[\d ]*\] (has invalid utf8 bytes).*`)
+
+// needsProgram matches the errors with which kustomize declines to run another program.
+var needsProgram = regexp.MustCompile(`external plugins disabled|must specify --enable-helm`)
+
 // explainBuildError turns an error of kustomize into a problem with a position.
 func (c *checkedFS) explainBuildError(err error) error {
 	// The commonest cause is a path that does not exist, and the line that names it is known.
@@ -170,7 +176,13 @@ func (c *checkedFS) explainBuildError(err error) error {
 		}
 	}
 
-	cause := quotedDocument.ReplaceAllString(err.Error(), "…")
+	if needsProgram.MatchString(err.Error()) {
+		message := "the kustomization needs a plugin or helm, which classcheck does not run; build it with kustomize, and judge the output"
+		return model.Lack(readProblem(model.Position{File: kustomizationFile(c.displayRoot)}, message))
+	}
+
+	cause := generatorValues.ReplaceAllString(err.Error(), "$1$2$3")
+	cause = quotedDocument.ReplaceAllString(cause, "…")
 	cause = strings.ReplaceAll(cause, c.root, c.displayRoot)
 	return reject(model.Position{File: kustomizationFile(c.displayRoot)}, "kustomize: "+cause)
 }

@@ -251,7 +251,7 @@ func (r *Reader) readStdin(mode readMode) ([]*Object, error) {
 // readFile substitutes and decodes a file. It returns the objects that are valid, even with an error.
 func (r *Reader) readFile(file *File, mode readMode, origin fileOrigin) ([]*Object, error) {
 	r.filesRead[canonicalPath(file.Name)] = true
-	if isMiscasedKustomization(file.Name) {
+	if IsMiscasedKustomization(file.Name) {
 		r.warnf(file.Name, "not built: kustomize looks only for the name kustomization.yaml, in lower case")
 		return nil, nil
 	}

@@ -3,6 +3,7 @@ package manifest
 import (
 	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -105,6 +106,8 @@ type Kustomization struct {
 	IsComponent bool
 	// IsBroken is set if it does not parse, or includes a local path that is not there.
 	IsBroken bool
+	// Missing are those local paths.
+	Missing []string
 	// PatchesClusterAPI is set if its own text has a patch for an object of Cluster API or of a provider.
 	PatchesClusterAPI bool
 	// Includes are the canonical paths of its resources and components. Uses are those of the other files that it reads.
@@ -122,7 +125,7 @@ func PeekKustomization(folder string) (Kustomization, bool) {
 	patchesClusterAPI := false
 	for _, patch := range slices.Concat(written.Patches, written.PatchesJson6902) { //nolint:staticcheck // Users still write it.
 		paths = append(paths, patch.Path)
-		hasTarget := patch.Target != nil && (strings.HasSuffix(patch.Target.Group, "cluster.x-k8s.io") || strings.HasPrefix(patch.Target.Kind, "Kubeadm"))
+		hasTarget := patch.Target != nil && (strings.HasSuffix(patch.Target.Group, "cluster.x-k8s.io") || clusterAPIKind.MatchString(patch.Target.Kind))
 		patchesClusterAPI = patchesClusterAPI || hasTarget || mentionsClusterAPI.MatchString(patch.Patch)
 	}
 	for _, patch := range written.PatchesStrategicMerge { //nolint:staticcheck // The same.
@@ -138,7 +141,11 @@ func PeekKustomization(folder string) (Kustomization, bool) {
 	for _, path := range slices.Concat(written.Resources, written.Components) {
 		if _, err := os.Stat(pathFrom(folder, path)); err != nil && !remotePath.MatchString(path) {
 			kustomization.IsBroken = true
+			kustomization.Missing = append(kustomization.Missing, path)
 		}
+	}
+	if written.CheckEmpty() != nil {
+		kustomization.Includes = listedPaths(folder)
 	}
 	for _, path := range paths {
 		if path != "" {
@@ -146,6 +153,24 @@ func PeekKustomization(folder string) (Kustomization, bool) {
 		}
 	}
 	return kustomization, true
+}
+
+var (
+	// clusterAPIKind matches the kinds that only Cluster API has, and that overlays commonly patch.
+	clusterAPIKind = regexp.MustCompile(`^(Kubeadm\w+|ClusterClass|Machine(Deployment|Pool|HealthCheck))$`)
+	// listedWord captures a list item that is one word.
+	listedWord = regexp.MustCompile(`(?m)^[ \t]*- +["']?([\w./-]+)["']?[ \t]*$`)
+)
+
+// listedPaths returns what a kustomization that does not parse seems to include.
+func listedPaths(folder string) []string {
+	text, _ := ReadText(kustomizationFile(folder)) // What cannot be read lists nothing.
+
+	var paths []string
+	for _, match := range listedWord.FindAllStringSubmatch(text, -1) {
+		paths = append(paths, canonicalPath(pathFrom(folder, match[1])))
+	}
+	return paths
 }
 
 // CanonicalPath returns a path as Source and Kustomization spell it: absolute, and with its links resolved.

@@ -11,6 +11,7 @@ import (
 	"github.com/classcheck/classcheck/internal/input/crd"
 	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/model/fieldpath"
+	"github.com/classcheck/classcheck/internal/model/suggest"
 )
 
 // minTellingLength is the length from which a value in a message is taken to be the guess, and no accident.
@@ -22,6 +23,14 @@ func (v *Values) Blame(finding lint.Finding) []Guess {
 	for _, l := range v.landings {
 		guess := v.candidates[l.variable][0]
 		if !slices.Contains(blamed, guess) && v.isCause(l, guess.Value, finding) {
+			blamed = append(blamed, guess)
+		}
+	}
+
+	// A variable in a key has no landing, and a boot rule may object to a value far from where it was written.
+	for _, guess := range v.Guesses() {
+		isQuoted := guess.Value == madeUpWord(guess.Name) && strings.Contains(finding.Message, guess.Value+`"`)
+		if finding.IsBoot() && isQuoted && !slices.Contains(blamed, guess) {
 			blamed = append(blamed, guess)
 		}
 	}
@@ -44,7 +53,12 @@ func (v *Values) isCause(l landing, value string, finding lint.Finding) bool {
 	}
 
 	switch finding.Reason {
-	case model.ReasonUnknownField, model.ReasonMissingObject, model.ReasonUndefinedVariable, model.ReasonMisspeltName:
+	case model.ReasonUnknownField, model.ReasonUndefinedVariable, model.ReasonMisspeltName:
+		return false
+	case model.ReasonMissingObject:
+		return strings.HasSuffix(finding.Message, "/"+value) && v.namesOutsideObject(l)
+	}
+	if choices, isListed := v.choicesAt(l); isListed && len(choices) == 0 {
 		return false
 	}
 	// An empty value is no value to a webhook, and null to YAML.
@@ -70,6 +84,19 @@ func (v *Values) isCause(l landing, value string, finding lint.Finding) bool {
 	default:
 		return v.isReadByRule(l, finding)
 	}
+}
+
+// namesOutsideObject reports whether a landing is the whole name in a reference, by which users name an object of their own.
+// It is not if the variable is in any object's name, or is nearly one that is.
+func (v *Values) namesOutsideObject(l landing) bool {
+	var inNames []string
+	for _, other := range v.landings {
+		if other.path.Equal(fieldpath.Keys("metadata", "name")) {
+			inNames = append(inNames, other.variable)
+		}
+	}
+	_, isSlip := suggest.Nearest(l.variable, inNames)
+	return l.isWhole() && l.path.Last() == "name" && !isSlip && !slices.Contains(inNames, l.variable)
 }
 
 // isAt reports whether a finding is about the field of a landing. A webhook may name that field in another version.

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"hash/fnv"
 	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/classcheck/classcheck/internal/input"
 	"github.com/classcheck/classcheck/internal/input/crd"
 	"github.com/classcheck/classcheck/internal/input/variables"
 	"github.com/classcheck/classcheck/internal/model"
@@ -22,7 +24,7 @@ var conventional = map[string]string{
 	"CLUSTER_NAME":                "example",
 	"CLUSTER_CLASS_NAME":          "example-class",
 	"NAMESPACE":                   "default",
-	"CONTROL_PLANE_MACHINE_COUNT": "1",
+	"CONTROL_PLANE_MACHINE_COUNT": "3",
 	"WORKER_MACHINE_COUNT":        "1",
 }
 
@@ -33,7 +35,10 @@ var byName = []struct {
 	value   string
 }{
 	{regexp.MustCompile(`(B64|BASE64)`), base64.StdEncoding.EncodeToString([]byte("made up by classcheck\n"))},
-	{regexp.MustCompile(`(COUNT|REPLICAS)$`), "1"},
+	{regexp.MustCompile(`(^|_)MAX(_|$)`), "30"},
+	{regexp.MustCompile(`(COUNT|REPLICAS|MAJOR)$|(^|_)MIN(_|$)`), "1"},
+	{regexp.MustCompile(`MINOR$`), strings.Split(input.ExampleVersion, ".")[1]},
+	{regexp.MustCompile(`PATCH$`), "0"},
 	{regexp.MustCompile(`PORT$`), "6443"},
 	{regexp.MustCompile(`NAMESPACE$`), "default"},
 	{regexp.MustCompile(`(TIMEOUT|DURATION|INTERVAL)$`), "5m"},
@@ -68,14 +73,21 @@ func madeUpValues(name string, schemas []*crd.Schema, versions []string) []strin
 			break
 		}
 	}
-	values = append(values, "example-"+strings.Trim(strings.ReplaceAll(strings.ToLower(name), "_", "-"), "-"))
+	values = append(values, madeUpWord(name))
 
 	// A list gets one item of the likeliest value.
 	values = append(values, "["+values[0]+"]")
 	for _, schema := range schemas {
 		values = append(values, samplesOf(schema)...)
 	}
-	return append(values, "1", "true")
+	// A slip in ${CLUSTER_NAME} must not pass by chance.
+	values = slices.DeleteFunc(values, func(value string) bool { return strings.Trim(value, `"`) == conventional["CLUSTER_NAME"] })
+	return append(values, "1", "true", "{example: made-up}")
+}
+
+// madeUpWord returns the value for a variable of which nothing is known. No message has it by accident.
+func madeUpWord(name string) string {
+	return "example-" + strings.Trim(strings.ReplaceAll(strings.ToLower(name), "_", "-"), "-")
 }
 
 // isKubernetesVersion reports whether a variable is named like a version of Kubernetes.

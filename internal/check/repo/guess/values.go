@@ -122,6 +122,7 @@ func (v *Values) SetsReplicas() bool {
 func (v *Values) candidatesFor(name string) []Guess {
 	var landings []landing
 	var schemas []*crd.Schema
+	var allChoices []string
 	for _, l := range v.landings {
 		if l.variable != name {
 			continue
@@ -130,6 +131,8 @@ func (v *Values) candidatesFor(name string) []Guess {
 		if field := v.schemaAt(l); field != nil && l.isWhole() {
 			schemas = append(schemas, field)
 		}
+		choices, _ := v.choicesAt(l)
+		allChoices = append(allChoices, choices...)
 	}
 
 	var all []Guess
@@ -143,7 +146,7 @@ func (v *Values) candidatesFor(name string) []Guess {
 	if !isRequired {
 		all = slices.Insert(all, 0, Guess{Name: name, IsDefault: true})
 	}
-	for _, value := range madeUpValues(name, schemas, v.kubernetesVersions()) {
+	for _, value := range slices.Concat(madeUpValues(name, schemas, v.kubernetesVersions()), allChoices) {
 		all = append(all, Guess{Name: name, Value: value})
 	}
 
@@ -159,6 +162,26 @@ func (v *Values) candidatesFor(name string) []Guess {
 		return all[firstMadeUp : firstMadeUp+1]
 	}
 	return fitting
+}
+
+// choicesAt returns the values that turn the text around a variable into one that its field lists.
+// It returns false if the field has no such list, or if the text is not known.
+func (v *Values) choicesAt(l landing) ([]string, bool) {
+	field := v.schemaAt(l)
+	if field == nil || len(field.Enum) == 0 || l.isWhole() || v.hasOtherVariable(l) || strings.Count(l.text, Marker(l.variable)) > 1 {
+		return nil, false
+	}
+
+	before, after, _ := strings.Cut(l.text, Marker(l.variable))
+	var choices []string
+	for _, allowed := range field.Enum {
+		rest, hasBefore := strings.CutPrefix(strings.Trim(string(allowed.Raw), `"`), before)
+		choice, hasAfter := strings.CutSuffix(rest, after)
+		if hasBefore && hasAfter && choice != "" {
+			choices = append(choices, choice)
+		}
+	}
+	return choices, true
 }
 
 // minorVersion captures the minor in a label such as stable-1.35, which an e2e suite turns into a version.
@@ -201,6 +224,14 @@ func (v *Values) fits(value string, l landing) bool {
 		}
 	}
 
+	// Quotes inside quotes would end the text.
+	if !l.isBare && l.isWhole() && strings.HasPrefix(value, `"`) {
+		return false
+	}
+	if l.isBare && slices.Contains(labelFields, l.path.Last()) {
+		_, isMap := landed.(map[string]any)
+		return isMap
+	}
 	if l.path.Equal(fieldpath.Keys("metadata", "name")) || l.path.Equal(fieldpath.Keys("metadata", "namespace")) {
 		name, _ := landed.(string)
 		return len(validation.IsDNS1123Subdomain(name)) == 0
@@ -215,6 +246,9 @@ func (v *Values) fits(value string, l landing) bool {
 	}
 	return len(crd.Check(v.schemaAt(l), landed)) == 0
 }
+
+// labelFields hold maps of texts. A CRD has no schema for those of an object's own metadata.
+var labelFields = []string{"labels", "annotations"}
 
 // hasOtherVariable reports whether another variable lands in the same field.
 func (v *Values) hasOtherVariable(l landing) bool {

@@ -16,19 +16,21 @@ func (l *Layout) chooseUnits(found *scanner, options Options) []*Unit {
 	graph := newKustomizationGraph(found)
 	declared := declaredUnits(options)
 
-	var undeclared []*Unit
-	for _, unit := range slices.Concat(graph.units(), chartUnits(found, options.Values), l.fileUnits(found, graph)) {
-		isDeclared := func(other *Unit) bool { return manifest.CanonicalPath(other.Path) == manifest.CanonicalPath(unit.Path) }
-		if slices.ContainsFunc(declared, isDeclared) {
-			continue
-		}
+	var undeclared, covered []*Unit
+	for _, unit := range slices.Concat(l.kustomizationUnits(graph), l.chartUnits(found.charts, options.Values), l.fileUnits(found, graph)) {
 		if unit.kind != chartUnit {
 			unit.Values = options.Values
 		}
-		undeclared = append(undeclared, unit)
+		switch {
+		case !slices.ContainsFunc(declared, unit.isCoveredBy):
+			undeclared = append(undeclared, unit)
+		case unit.kind == kustomizationUnit:
+			covered = append(covered, unit)
+		}
 	}
 
-	units := slices.Concat(declared, l.withoutBadInputs(undeclared))
+	// A source that has values of its own differs from its copies, so those are found by a look at it without them.
+	units := slices.Concat(covered, declared, l.withoutBadInputs(undeclared))
 	engine.Each(len(units), func(i int) { units[i].open(l.root) })
 
 	units = slices.DeleteFunc(units, func(unit *Unit) bool {
@@ -37,44 +39,36 @@ func (l *Layout) chooseUnits(found *scanner, options Options) []*Unit {
 		}
 		return unit.isForeignTemplate()
 	})
-	return l.withoutBases(withoutCopies(units))
+	units = withoutCopies(units)
+
+	for _, unit := range covered {
+		listed := declared[slices.IndexFunc(declared, unit.isCoveredBy)]
+		listed.Copies = append(listed.Copies, unit.Copies...)
+	}
+	return l.withoutBases(slices.DeleteFunc(units, func(unit *Unit) bool { return slices.Contains(covered, unit) }))
+}
+
+// isCoveredBy reports whether a unit that the user has listed takes the place of one that was found.
+// For a chart with a file of values from its folder ci, it has to have that file too.
+func (u *Unit) isCoveredBy(declared *Unit) bool {
+	isSame := func(a, b string) bool { return manifest.CanonicalPath(a) == manifest.CanonicalPath(b) }
+	hasValues := u.kind != chartUnit || u.name == u.Path || slices.ContainsFunc(declared.Values.Helm.Values, func(path string) bool { return isSame(path, u.name) })
+	return isSame(declared.Path, u.Path) && hasValues
 }
 
 // fileUnits returns a unit for each file that is not merely a part of a kustomization.
 func (l *Layout) fileUnits(found *scanner, graph *kustomizationGraph) []*Unit {
 	var units []*Unit
 	for _, f := range found.files {
-		folder := filepath.Dir(f.path)
-		_, isBesideKustomization := manifest.PeekKustomization(folder)
-		isShipped := hasClusterctlName(f.path) && filepath.Base(manifest.CanonicalPath(folder)) == "templates"
-
+		_, isBesideKustomization := manifest.PeekKustomization(filepath.Dir(f.path))
 		switch {
 		case manifest.IsKustomizationName(f.path):
-		case graph.isRead[manifest.CanonicalPath(f.path)] && !isShipped:
-		case isBesideKustomization && !f.mayHaveRoot() && !isShipped:
+		case graph.isRead[manifest.CanonicalPath(f.path)] && !isShipped(f.path):
+		case isBesideKustomization && !f.mayHaveRoot() && !isShipped(f.path):
 			// It may be a patch, which only looks like an object.
 			l.leaveOut(f.path, AsFragment)
 		default:
 			units = append(units, &Unit{Path: f.path, name: f.path, kind: fileUnit, text: f.text, Err: f.err})
-		}
-	}
-	return units
-}
-
-// chartUnits returns a unit for each chart. As in chart-testing, a chart that has
-// files of values in its folder ci is rendered with each of those, and not without.
-func chartUnits(found *scanner, values Values) []*Unit {
-	var units []*Unit
-	for _, chart := range found.charts {
-		ciValues, _ := filepath.Glob(filepath.Join(chart, "ci", "*-values.yaml")) // The pattern is valid unless the chart's name has a bracket.
-		if len(ciValues) == 0 {
-			units = append(units, &Unit{Path: chart, name: chart, kind: chartUnit, Values: values})
-		}
-
-		for _, path := range ciValues {
-			withFile := values
-			withFile.Helm.Values = slices.Concat([]string{path}, values.Helm.Values)
-			units = append(units, &Unit{Path: chart, name: path, kind: chartUnit, Values: withFile})
 		}
 	}
 	return units
@@ -145,9 +139,24 @@ func (l *Layout) withoutBadInputs(units []*Unit) []*Unit {
 }
 
 // withoutBases leaves out the kustomizations that others include, unless a file has been generated from them.
+// One that stands among a provider's flavors is a flavor too, even if others build on it.
 func (l *Layout) withoutBases(units []*Unit) []*Unit {
+	// A base still counts if none of those can be built.
+	isRead := map[string]bool{}
+	for _, unit := range units {
+		if unit.kind != kustomizationUnit || unit.Err != nil {
+			continue
+		}
+		for _, path := range unit.Source.Files {
+			if folder := filepath.Dir(path); folder != manifest.CanonicalPath(unit.Path) {
+				isRead[folder] = true
+			}
+		}
+	}
+
 	return slices.DeleteFunc(units, func(unit *Unit) bool {
-		isOnlyBase := unit.isBase && len(unit.Copies) == 0
+		isFlavor := isInFolder(l.root, unit.Path, "flavors") && !isInFolder(l.root, unit.Path, fragmentFolders...)
+		isOnlyBase := unit.isBase && isRead[manifest.CanonicalPath(unit.Path)] && len(unit.Copies) == 0 && !isFlavor
 		if isOnlyBase {
 			l.leaveOut(unit.Path, AsBase)
 		}

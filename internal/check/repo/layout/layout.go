@@ -75,6 +75,9 @@ const (
 	AsTemplate  Reason = "a template for another tool"
 	AsBadInput  Reason = "input that a suite expects to be refused"
 	AsEmpty     Reason = "a source that gives no class and no Cluster"
+	AsBroken    Reason = "a kustomization that does not build, and does not seem to be for a Cluster"
+	AsMiscased  Reason = "a kustomization whose name has the wrong case, so that kustomize does not read it"
+	AsUnfetched Reason = "a chart with no Cluster of its own, whose dependencies `helm dependency build` has not fetched"
 	AsLinkedDir Reason = "a link to a folder"
 )
 

@@ -115,8 +115,10 @@ func classOf(cluster Part, classes []*Target) *Target {
 			unless(len(pins) == 0 || cluster.Unit.VariableOf(classNameOf(cluster)) != ""),
 			unless(namespace == "" || class.Unit.VariableOf(namespace) != "" || namespace == wantedNamespace),
 			distance(cluster.Unit.knownPath(), class.Unit.knownPath()),
-			wordsOf(cluster.Unit).SymmetricDifference(wordsOf(class.Unit)).Len(),
+			-wordsOf(cluster.Unit).Intersection(wordsOf(class.Unit)).Len(),
+			unless(wordsOf(cluster.Unit).Equal(wordsOf(class.Unit))),
 			misfits(cluster, class.root),
+			wordsOf(class.Unit).Len(),
 			len(pins),
 		}
 	}
@@ -179,6 +181,9 @@ func textsAt(part Part, list fieldpath.Path, field string) sets.Set[string] {
 	return texts
 }
 
+// number matches a number in a name.
+var number = regexp.MustCompile(`\d+`)
+
 // orphanTarget returns the target for a Cluster whose class is not in the repository, unless it is only an illustration.
 // It is at fault if it names none, or nearly one that is there. Otherwise its class may be installed from elsewhere.
 func (l *Layout) orphanTarget(cluster Part, classes []*Target) []*Target {
@@ -187,7 +192,11 @@ func (l *Layout) orphanTarget(cluster Part, classes []*Target) []*Target {
 		names = append(names, class.Unit.Unmarked(class.root.Object().GetName()))
 	}
 	name := cluster.Unit.Unmarked(classNameOf(cluster))
-	hint := suggest.Hint(name, names)
+	// A class that differs in a number is another version, to which the Cluster has not moved yet.
+	isOtherVersion := func(other string) bool {
+		return number.ReplaceAllString(other, "") == number.ReplaceAllString(name, "")
+	}
+	hint := suggest.Hint(name, slices.DeleteFunc(names, isOtherVersion))
 	if hint == "" && l.mayBeFragment(cluster.Unit) {
 		l.leaveOut(cluster.Unit.Path, AsFragment)
 		return nil

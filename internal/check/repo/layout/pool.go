@@ -33,7 +33,8 @@ func newPool(units []*Unit) *pool {
 		case unit.Err != nil:
 		case unit.declared != nil:
 			p.declared = append(p.declared, partsOf(unit)...)
-		case unit.kind == fileUnit && !unit.hasRoot():
+		case unit.hasRoot():
+		case unit.kind == fileUnit, unit.isSupplier:
 			p.loose = append(p.loose, partsOf(unit)...)
 		}
 	}
@@ -41,24 +42,24 @@ func newPool(units []*Unit) *pool {
 }
 
 // reachOf returns the objects beyond its own that a unit can refer to, the nearest first.
-// A kustomization, a chart and a cluster template have to be whole.
+// What the user has listed with it comes first. Beyond that, a chart and what a provider ships
+// have to be whole, and any other kustomization reaches only what kustomizations apply.
 func (p *pool) reachOf(unit *Unit) []Part {
-	if unit.declared != nil {
-		return slices.DeleteFunc(slices.Clone(p.declared), func(part Part) bool { return part.Unit.declared != unit.declared || part.Unit == unit })
-	}
-	if unit.kind != fileUnit || unit.isClusterTemplate() {
-		return nil
+	listed := slices.DeleteFunc(slices.Clone(p.declared), func(part Part) bool { return part.Unit.declared != unit.declared || part.Unit == unit })
+	if unit.kind == chartUnit || unit.isClusterTemplate() || len(unit.Copies) > 0 {
+		return listed
 	}
 
-	parts := slices.Clone(p.loose)
+	parts := slices.DeleteFunc(slices.Clone(p.loose), func(part Part) bool { return unit.kind == kustomizationUnit && !part.Unit.isSupplier })
 	slices.SortStableFunc(parts, func(a, b Part) int { return distance(unit.Path, a.Unit.Path) - distance(unit.Path, b.Unit.Path) })
-	return parts
+	return slices.Concat(listed, parts)
 }
 
 // besideOf returns those of the objects in reach that would be applied together with a unit: the ones in or below its folder.
 func (p *pool) besideOf(unit *Unit) []Part {
 	return slices.DeleteFunc(p.reachOf(unit), func(part Part) bool {
-		return unit.declared == nil && !gitref.IsBelow(manifest.CanonicalPath(part.Unit.Path), manifest.CanonicalPath(filepath.Dir(unit.Path)))
+		isBelow := gitref.IsBelow(manifest.CanonicalPath(part.Unit.Path), manifest.CanonicalPath(filepath.Dir(unit.Path)))
+		return part.Unit.declared == nil && (!isBelow || part.Unit.isSupplier)
 	})
 }
 
@@ -171,8 +172,9 @@ func (p *pool) straysBeside(unit *Unit, taken []Part) []Part {
 	var strays []Part
 	for _, part := range p.besideOf(unit) {
 		name := input.ClusterNameOf(part.Object())
-		isBeside := unit.declared != nil || filepath.Dir(part.Unit.Path) == filepath.Dir(unit.Path)
-		if name != "" && isBeside && !p.clusterNames[name] && !hasNamesake(taken, part) {
+		isBeside := part.Unit.declared != nil || filepath.Dir(part.Unit.Path) == filepath.Dir(unit.Path)
+		isStray := input.LacksClusterName(part.Object()) || (name != "" && !p.clusterNames[name])
+		if isStray && isBeside && !hasNamesake(taken, part) {
 			strays = append(strays, p.closureOf(part)...)
 		}
 	}

@@ -22,9 +22,9 @@ const capiGroup = "cluster.x-k8s.io"
 
 var (
 	// mentionsObject is a quick test for an object of Cluster API or of a provider, or for any template.
-	mentionsObject = regexp.MustCompile(`(?m)(^|[{,])[ \t-]*["']?(apiVersion["']?\s*:\s*["']?[\w.-]*cluster\.x-k8s\.io/|kind["']?\s*:\s*["']?\w+Template\b)`)
-	// mentionsCoreVersion is a quick test for an API version of Cluster API's own group, but not for a label that is spelled like one.
-	mentionsCoreVersion = regexp.MustCompile(`(?m)(^|[\s"'])cluster\.x-k8s\.io/(\{\{|v\d\w*([^\w:]|$))`)
+	mentionsObject = regexp.MustCompile(`(?m)(^|[{,])[ \t-]*["']?(apiVersion["']?\s*:\s*["']?[\w.-]*cluster\.x-k8s\.io/|kind["']?\s*:\s*["']?(\w+Template|Machine(Deployment|Pool|HealthCheck))\b|(controlPlane|infrastructure)Ref:)`)
+	// mentionsClusterAPI tells a file that has one of those objects from one that only has some other template.
+	mentionsClusterAPI = regexp.MustCompile(`apiVersion.*\.x-k8s\.io/|controlPlaneRef:|clusterName:[\s\S]*configRef:|kind: Machine(Pool|HealthCheck)`)
 	// mentionsRoot is a quick test for a Cluster or a class.
 	mentionsRoot = regexp.MustCompile(`(?m)(^|[{,])[ \t-]*["']?kind["']?\s*:\s*["']?Cluster(Class)?\b`)
 )
@@ -51,7 +51,7 @@ type scanner struct {
 	// files may have objects of Cluster API. None of them is in a chart.
 	files    []*file
 	crdFiles []*file
-	// kustomizations and charts are folders. Each of these charts may have a Cluster or a class.
+	// kustomizations and charts are folders.
 	kustomizations, charts []string
 	suites                 []string
 	e2eConfigs, envFiles   []string
@@ -94,6 +94,9 @@ func (s *scanner) scanFolder(folder string, at place) error {
 	case at.chart != "":
 	case manifest.IsChart(folder):
 		at.chart = folder
+		if at.skipped.Path == "" {
+			s.charts = append(s.charts, folder)
+		}
 	case isKustomization && at.skipped.Path == "":
 		s.kustomizations = append(s.kustomizations, folder)
 	}
@@ -121,9 +124,10 @@ func (s *scanner) scanFolder(folder string, at place) error {
 var (
 	fixtureFolders = []string{"testdata", "test-data", "test_data", "fixtures", "__fixtures__"}
 	testFolders    = []string{"test", "tests", "e2e"}
-	// environments are names beside which a folder called test is one more of a team's environments.
-	environments = []string{"prod", "production", "staging", "stage", "live"}
 )
+
+// environmentName matches the names beside which a folder called test is one more of a team's environments.
+var environmentName = regexp.MustCompile(`(^|[-_])(prod|production|prd|staging|stage|live)([-_\d]|$)`)
 
 // placeOf returns the place of one of a folder's entries.
 func (s *scanner) placeOf(path string, entry fs.DirEntry, siblings []fs.DirEntry, above place) place {
@@ -136,7 +140,7 @@ func (s *scanner) placeOf(path string, entry fs.DirEntry, siblings []fs.DirEntry
 	}
 
 	isEnvironment := func(sibling fs.DirEntry) bool {
-		return sibling.IsDir() && slices.Contains(environments, sibling.Name())
+		return sibling.IsDir() && environmentName.MatchString(sibling.Name())
 	}
 	isTest := entry.IsDir() && slices.Contains(testFolders, name) && !slices.ContainsFunc(siblings, isEnvironment)
 	switch {
@@ -173,7 +177,10 @@ func (s *scanner) scanFile(path string, at place) {
 		return
 	case manifest.IsHidden(path):
 		return
-	case !manifest.IsManifest(path) && (at.chart == "" || filepath.Ext(path) != ".tpl"):
+	case manifest.IsMiscasedKustomization(path) && at.skipped.Path == "":
+		s.leftOut = append(s.leftOut, LeftOut{Path: path, Reason: AsMiscased})
+		return
+	case !manifest.IsManifest(path):
 		return
 	case slices.Contains(s.leftOut, at.skipped) && !isUsable:
 		return
@@ -227,10 +234,6 @@ func (s *scanner) addManifest(found *file, at place) {
 		if hasCRD && filepath.Base(filepath.Dir(found.path)) == "crds" {
 			s.crdFiles = append(s.crdFiles, found)
 		}
-		// A chart may have the API version in a helper, and the kind in a template.
-		if !hasCRD && mentionsRoot.MatchString(found.text) && !slices.Contains(s.charts, at.chart) && chartMentionsCAPI(at.chart) {
-			s.charts = append(s.charts, at.chart)
-		}
 		return
 	}
 
@@ -241,24 +244,16 @@ func (s *scanner) addManifest(found *file, at place) {
 	if hasCRD && !strings.Contains(found.text, "apiVersion: "+capiGroup) {
 		return
 	}
-	mayHaveObject := strings.Contains(found.text, capiGroup) || strings.Contains(found.text, "Template")
-	if (mayHaveObject && mentionsObject.MatchString(found.text)) || (hasClusterctlName(found.path) && (found.err != nil || mentionsRoot.MatchString(found.text))) {
+	// clusterctl's metadata.yaml is no object, and need not have a kind.
+	if strings.Contains(found.text, "releaseSeries:") && !mentionsRoot.MatchString(found.text) {
+		return
+	}
+
+	mayHaveObject := strings.Contains(found.text, capiGroup) || strings.Contains(found.text, "Template") || strings.Contains(found.text, "clusterName:")
+	isDamaged := found.err != nil || !strings.Contains(found.text, "kind")
+	if (mayHaveObject && mentionsObject.MatchString(found.text)) || (hasClusterctlName(found.path) && (isDamaged || mentionsRoot.MatchString(found.text))) {
 		s.files = append(s.files, found)
 	}
-}
-
-// chartMentionsCAPI reports whether any file of a chart names Cluster API's group in an API version.
-func chartMentionsCAPI(chart string) bool {
-	found := false
-	// What cannot be read here cannot be rendered either.
-	_ = filepath.WalkDir(chart, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() && !found && (manifest.IsManifest(path) || filepath.Ext(path) == ".tpl") {
-			text := readFile(path).text
-			found = strings.Contains(text, capiGroup) && mentionsCoreVersion.MatchString(text)
-		}
-		return nil
-	})
-	return found
 }
 
 // examples returns the files of example values, the best first. CI runs on those of an

@@ -105,9 +105,12 @@ func (l *Layout) makeTargets(units []*Unit) []*Target {
 	var topologies []Part
 	for _, unit := range units {
 		switch {
-		case unit.Err != nil:
+		case unit.Err != nil && !unit.isSupplier:
 			targets = append(targets, l.brokenTarget(unit)...)
 		case !unit.hasRoot():
+		case unit.declared == nil && !slices.ContainsFunc(unit.Objects, hasSpec):
+			// It only adds metadata to an object from elsewhere.
+			l.leaveOut(unit.Path, AsFragment)
 		case l.isFragment(unit, pool):
 			l.leaveOut(unit.Path, AsFragment)
 		default:
@@ -123,6 +126,9 @@ func (l *Layout) makeTargets(units []*Unit) []*Target {
 	return targets
 }
 
+// hasSpec reports whether an object has more than its apiVersion, kind and metadata.
+func hasSpec(object *manifest.Object) bool { return len(object.Object) > 3 }
+
 // fragmentFolders are the names of folders in which an incomplete manifest is no mistake.
 var fragmentFolders = []string{"base", "bases", "components", "doc", "docs", "example", "examples", "patch", "patches", "samples", "snippets"}
 
@@ -132,8 +138,8 @@ func (l *Layout) mayBeFragment(unit *Unit) bool {
 		return false
 	}
 	_, isBesideKustomization := manifest.PeekKustomization(filepath.Dir(unit.Path))
-	isShipped := hasClusterctlName(unit.Path) && filepath.Base(manifest.CanonicalPath(filepath.Dir(unit.Path))) == "templates"
-	return !isShipped && (isInFolder(l.root, unit.Path, fragmentFolders...) || (unit.kind == fileUnit && isBesideKustomization))
+	isAmongFragments := unit.isBase || isInFolder(l.root, unit.Path, fragmentFolders...) || (unit.kind == fileUnit && isBesideKustomization)
+	return isAmongFragments && !isShipped(unit.Path)
 }
 
 // isFragment reports whether a unit that has a Cluster or a class is not meant to stand alone.
@@ -145,7 +151,7 @@ func (l *Layout) isFragment(unit *Unit, pool *pool) bool {
 	return !slices.ContainsFunc(partsOf(unit), func(part Part) bool {
 		object := part.Object()
 		if input.HasTopology(object) {
-			return input.NewCluster(object).ClassKey().Name != "" && input.TopologyVersion(object) != ""
+			return (classNameOf(part) != "" || unit.isClusterTemplate()) && input.TopologyVersion(object) != ""
 		}
 
 		needs := input.Needs(object)
@@ -161,6 +167,9 @@ func (l *Layout) isFragment(unit *Unit, pool *pool) bool {
 func (l *Layout) brokenTarget(unit *Unit) []*Target {
 	if unit.kind == fileUnit && l.mayBeFragment(unit) && !hasClusterctlName(unit.Path) && strings.Count(unit.text, "\nkind:") < 2 {
 		l.leaveOut(unit.Path, AsFragment)
+		return nil
+	}
+	if unit.kind == fileUnit && unit.declared == nil && !hasClusterctlName(unit.Path) && !mentionsClusterAPI.MatchString(unit.text) {
 		return nil
 	}
 
@@ -192,7 +201,7 @@ func (l *Layout) withoutRoot(units []*Unit, targets []*Target) []*Target {
 		isLeftOut := slices.ContainsFunc(l.LeftOut, func(left LeftOut) bool { return left.Path == unit.Path })
 		switch {
 		case isUsed[unit] || isLeftOut:
-		case unit.declared != nil && !isDeclaredAndUsed, unit.hasRoot():
+		case unit.declared != nil && !isDeclaredAndUsed, unit.hasRoot(), len(unit.Objects) == 0 && isShipped(unit.Path):
 			problem := model.Problem{
 				Position: model.Position{File: unit.Path},
 				Message:  "there is no ClusterClass here, and no Cluster with a spec.topology, a spec.infrastructureRef or a spec.controlPlaneRef",

@@ -34,6 +34,8 @@ type Unit struct {
 	text string
 	// isBase is set for a kustomization that another one includes.
 	isBase bool
+	// isSupplier is set for a kustomization that has no root, but objects that those of other units may refer to.
+	isSupplier bool
 }
 
 // A unitKind says what a unit is.
@@ -53,6 +55,11 @@ func hasClusterctlName(path string) bool {
 	return clusterctlName.MatchString(filepath.Base(path)) && manifest.IsManifest(path)
 }
 
+// isShipped reports whether a file is one that a provider releases: it has such a name, and is in the folder templates.
+func isShipped(path string) bool {
+	return hasClusterctlName(path) && filepath.Base(manifest.CanonicalPath(filepath.Dir(path))) == "templates"
+}
+
 // Name returns what reports call the unit.
 func (u *Unit) Name() string { return u.name }
 
@@ -61,7 +68,7 @@ func (u *Unit) IsChart() bool { return u.kind == chartUnit }
 
 // isClusterTemplate reports whether the unit is a file from which alone clusterctl makes a Cluster.
 func (u *Unit) isClusterTemplate() bool {
-	return u.kind == fileUnit && u.declared == nil && strings.HasPrefix(filepath.Base(u.Path), "cluster-template")
+	return u.kind == fileUnit && strings.HasPrefix(filepath.Base(u.Path), "cluster-template")
 }
 
 // open reads the unit, and records what keeps it from being read.
@@ -126,16 +133,19 @@ func (u *Unit) hasRoot() bool {
 // foreignSyntax matches what only another tool makes sense of: an action as an object's name, Helm's values, and the lines of Jinja and ytt.
 var foreignSyntax = regexp.MustCompile(`(?m)^  name: .*\{\{|\{\{-? *\.Values\b|^\{[%{]|^#@`)
 
+// foreignPlaceholder matches a name that is for a reader or another tool to fill in.
+var foreignPlaceholder = regexp.MustCompile(`\{\{|^<.+>|^\$[A-Z]|^__\w+__`)
+
 // isForeignTemplate reports whether the unit is a file that another tool fills in.
 func (u *Unit) isForeignTemplate() bool {
-	if u.kind != fileUnit || u.declared != nil {
+	if u.kind != fileUnit || u.declared != nil || (isShipped(u.Path) && strings.Contains(u.text, "${CLUSTER_NAME}")) {
 		return false
 	}
 	if u.Err != nil {
 		return foreignSyntax.MatchString(u.text)
 	}
-	hasActionInName := func(object *manifest.Object) bool { return strings.Contains(object.GetName(), "{{") }
-	return slices.ContainsFunc(u.Objects, hasActionInName) || strings.HasPrefix(u.text, "#@")
+	hasPlaceholder := func(object *manifest.Object) bool { return foreignPlaceholder.MatchString(object.GetName()) }
+	return slices.ContainsFunc(u.Objects, hasPlaceholder) || strings.HasPrefix(u.text, "#@")
 }
 
 // Files returns the paths of all that the unit is read from, as the user would spell them.

@@ -40,6 +40,11 @@ func IsWrongType(message string) bool {
 		strings.HasPrefix(message, "expected ") || strings.Contains(message, "cannot unmarshal")
 }
 
+// FailsAlternatives reports whether a refusal sums up that a value fits none of a schema's anyOf or oneOf. It quotes the field, and not the value.
+func FailsAlternatives(message string) bool {
+	return strings.Contains(message, "(anyOf)") || strings.Contains(message, "(oneOf)")
+}
+
 // IsBoundPastFormat reports whether a refusal is for a CRD's own minimum or maximum, which does not fit the field's format.
 func IsBoundPastFormat(message string) bool {
 	return strings.Contains(message, " boundary value must be of type ")

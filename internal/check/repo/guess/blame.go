@@ -75,6 +75,8 @@ func (v *Values) isCause(l landing, value string, finding lint.Finding) bool {
 
 	isQuoted := strings.Contains(finding.Message, value)
 	switch {
+	case wording.FailsAlternatives(finding.Message):
+		return strings.Contains(finding.Message, `"`+l.path.String()+`"`) || isReadBy(l, finding)
 	case isQuoted && len(value) >= minTellingLength:
 		return true
 	case finding.Patch != "":

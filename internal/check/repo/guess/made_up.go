@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"hash/fnv"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/classcheck/classcheck/internal/input"
@@ -46,6 +45,7 @@ var byName = []struct {
 	{regexp.MustCompile(`CIDR|RANGE`), "10.%d.0.0/16"},
 	{regexp.MustCompile(`IPV6`), "2001:db8::%d"},
 	{regexp.MustCompile(`(^|_)(V?IP|IPS|IPV4|GATEWAY|ADDRESS|NAMESERVERS?|DNS_SERVERS?|HOST)$`), "192.0.2.%d"},
+	{regexp.MustCompile(`(ENDPOINT|SERVER|HOSTNAME|FQDN)$`), "host%d.example.com"},
 	{regexp.MustCompile(`(URL|URI)$`), "https://example.com/%d"},
 	{regexp.MustCompile(`ARN$`), "arn:aws:iam::123456789012:role/example-%d"},
 	{regexp.MustCompile(`ACCOUNT_ID$`), "123456789012"},
@@ -81,7 +81,11 @@ func madeUpValues(name string, schemas []*crd.Schema, versions []string) []strin
 		values = append(values, samplesOf(schema)...)
 	}
 	// A slip in ${CLUSTER_NAME} must not pass by chance.
-	values = slices.DeleteFunc(values, func(value string) bool { return strings.Trim(value, `"`) == conventional["CLUSTER_NAME"] })
+	for i, value := range values {
+		if strings.Trim(value, `"`) == conventional["CLUSTER_NAME"] {
+			values[i] = strings.Replace(value, conventional["CLUSTER_NAME"], "sample", 1)
+		}
+	}
 	return append(values, "1", "true", "{example: made-up}")
 }
 

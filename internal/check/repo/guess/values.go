@@ -147,6 +147,10 @@ func (v *Values) candidatesFor(name string) []Guess {
 		all = slices.Insert(all, 0, Guess{Name: name, IsDefault: true})
 	}
 	for _, value := range slices.Concat(madeUpValues(name, schemas, v.kubernetesVersions()), allChoices) {
+		// Reports hide all that is like a Secret's value, so that must not be like the variable's name.
+		if slices.ContainsFunc(landings, isInSecret) {
+			value = strings.Replace(value, madeUpWord(name), "x"+Marker(name), 1)
+		}
 		all = append(all, Guess{Name: name, Value: value})
 	}
 
@@ -162,6 +166,11 @@ func (v *Values) candidatesFor(name string) []Guess {
 		return all[firstMadeUp : firstMadeUp+1]
 	}
 	return fitting
+}
+
+// isInSecret reports whether a landing is in a Secret's data.
+func isInSecret(l landing) bool {
+	return l.object.GetKind() == "Secret" && l.path[0].Key != "metadata"
 }
 
 // choicesAt returns the values that turn the text around a variable into one that its field lists.

@@ -89,6 +89,7 @@ func TestBlame(t *testing.T) {
 		isBlamed             bool
 	}{
 		"a refused value":                {"text: ${NAME}", "text", "Invalid value: too short", true},
+		"none of the alternatives":       {"text: ${NAME}", "disk", `Invalid value: "": "spec.text" must validate at least one schema (anyOf)`, true},
 		"another field":                  {"text: ${NAME}", "disk", "Invalid value: 4: too small", false},
 		"a number in quotes":             {`disk: "${DISK}"`, "disk", "must be of type integer, not string", false},
 		"a text that is no choice, ever": {"region: ${REGION}-2", "region", `Unsupported value: "example-region-2"`, false},

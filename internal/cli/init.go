@@ -28,9 +28,9 @@ func (a *app) initCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "init [FILE] -f PATH [--crds PATH]",
 		Short: "Write a first suite for a class",
-		Long: `Write a suite that passes now and expects every value that a patch writes, to FILE or else
-to CLASS.test.yaml in the current folder. If the input has no Cluster, one is made
-up and written beside it. No file is ever overwritten.
+		Long: `Write a suite with a test for each patch and each side of its condition, to FILE or else
+to CLASS.test.yaml in the current folder. Long texts go into snapshots. If the input
+has no Cluster, one is made up and written beside it. No file is ever overwritten.
 
 The suite refers to the last --env-file, and gets a copy of each other value for ${VAR}.
 A value that goes into a Secret is never copied; the suite has a stand-in for it.`,
@@ -86,7 +86,10 @@ func (a *app) init(ctx context.Context, flags *inputFlags, arguments []string) e
 	for _, file := range append(d.clusterFiles, suitePath) {
 		a.printer.Status("wrote %s", file)
 	}
-	a.printer.Notices(d.notices()...)
+	if len(d.snapshots) > 0 {
+		a.printer.Status("wrote %s to %s", model.Count(len(d.snapshots), "snapshot"), filepath.Dir(d.snapshots[0]))
+	}
+	a.printer.Notices(append(d.warnings, d.notices()...)...)
 	if len(flags.providers) > 0 {
 		a.note("the suite starts a provider's manager, so run it with --enable-exec")
 	}
@@ -123,23 +126,38 @@ func newSuitePath(class *input.Class, arguments []string) (string, error) {
 	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
 		return "", fmt.Errorf("%s exists; name another file", path)
 	}
-	return path, nil
+	return path, suite.CheckSnapshotsAreFree(path)
 }
 
 // write runs the suite to learn what it can expect, and then saves it.
 func (d *draft) write(ctx context.Context, running *engine.Engine) error {
 	// The suite's commands are those of the flags. The extensions among them may be running already.
 	runner := &suite.Runner{Engine: running, EnableExec: true, Extensions: d.flags.extensionCommands.list()}
-	text, err := runner.Scaffold(ctx, d.path, d.file(d.standIns()), d.Secrets)
+	err := runner.Try(ctx, d.path, d.file(d.standIns()))
 	if hasUnknownField(err) && !d.flags.isValidateSet() {
 		// A new suite has to pass, so it can be strict only once the user has mended the input.
 		d.validate = suite.ValidateWarn
-		text, err = runner.Scaffold(ctx, d.path, d.file(d.standIns()), d.Secrets)
+		err = runner.Try(ctx, d.path, d.file(d.standIns()))
 	}
 	if err != nil {
 		return d.causeOf(ctx, runner, err)
 	}
-	return safefile.Create(d.path, text, 0o644)
+
+	text, warnings, err := runner.Scaffold(ctx, d.path, d.file(d.standIns()), d.Secrets)
+	if err != nil {
+		return err
+	}
+	if err := safefile.Create(d.path, text, 0o644); err != nil {
+		return err
+	}
+
+	// The suite is worth keeping even if a snapshot cannot be written.
+	d.snapshots, err = runner.WriteSnapshots(ctx, d.path)
+	if err != nil {
+		warnings = append(warnings, model.Warningf(model.Position{File: d.path}, "%v", err))
+	}
+	d.warnings = warnings
+	return nil
 }
 
 // hasUnknownField reports whether an error, which may be nil, has a refusal of strict validation.
@@ -167,7 +185,7 @@ func (d *draft) causeOf(ctx context.Context, runner *suite.Runner, suiteErr erro
 	}
 
 	// The stand-ins are the cause only if the suite runs without them.
-	if _, err := runner.Scaffold(ctx, d.path, d.file(nil), d.Secrets); err != nil {
+	if err := runner.Try(ctx, d.path, d.file(nil)); err != nil {
 		return err
 	}
 	return fmt.Errorf("the input is accepted, but not with the stand-in %q, which init puts in place of a Secret's value for %s; "+
@@ -180,7 +198,7 @@ func (d *draft) refusedStandIns(ctx context.Context, runner *suite.Runner) []str
 	var refused []string
 	for _, name := range d.standIns() {
 		// This suite has real values, and is thrown away.
-		if _, err := runner.Scaffold(ctx, d.path, d.file([]string{name}), d.Secrets); err != nil {
+		if err := runner.Try(ctx, d.path, d.file([]string{name})); err != nil {
 			refused = append(refused, name)
 		}
 	}

@@ -33,6 +33,9 @@ type draft struct {
 	validate string
 	// clusterFiles are the files that were written for made-up Clusters.
 	clusterFiles []string
+	// snapshots are the files that were written for the suite, and warnings say what it does not test.
+	snapshots []string
+	warnings  []model.Notice
 }
 
 // newDraft starts a suite for the loaded input.
@@ -149,6 +152,9 @@ func (d *draft) variablesFromFlags(cluster *input.Cluster) map[string]any {
 		name, _, _ := strings.Cut(pair, "=")
 		variables[name] = cluster.Variables()[name]
 	}
+	for _, name := range d.flags.unsetVars {
+		variables[name] = nil
+	}
 	return variables
 }
 
@@ -208,7 +214,7 @@ func (d *draft) testOf(cluster *input.Cluster, standIns []string) suite.Test {
 	}
 
 	return suite.Test{
-		Name:     "the patched values of " + cluster.FullName(),
+		Name:     "the Cluster " + cluster.FullName() + " is accepted",
 		Settings: suite.Settings{Variables: variables},
 	}
 }

@@ -35,7 +35,7 @@ func (a *app) load(ctx context.Context, flags *inputFlags) (*selection, error) {
 	if err != nil {
 		return s, err
 	}
-	s.edits, err = parseVariables("--var", flags.vars)
+	s.edits, err = flags.variableEdits()
 	if err != nil {
 		return s, err
 	}

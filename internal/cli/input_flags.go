@@ -29,6 +29,8 @@ type inputFlags struct {
 	configEnv map[string]string
 	// vars has the values of --var, as NAME=VALUE.
 	vars []string
+	// unsetVars has the values of --unset-var.
+	unsetVars []string
 	// cluster is the name of the one Cluster to run. If it is empty, all are run.
 	cluster string
 	// judgesPlainClusters is set for the commands that take a Cluster without a topology, if the input has no class.
@@ -47,6 +49,7 @@ func (a *app) addInputFlags(command *cobra.Command, f *inputFlags) {
 	flags.StringVar(&f.target, "target", "", "the files and values of the configuration's target `NAME`")
 	flags.BoolVar(&f.sources.AllowMissingCRDs, "allow-missing-crds", false, "go on without a schema where a CRD is missing")
 	flags.StringArrayVar(&f.vars, "var", nil, "set a topology variable as `NAME=VALUE`; the value is YAML unless the variable is a string; repeatable")
+	flags.StringArrayVar(&f.unsetVars, "unset-var", nil, "remove the topology variable `NAME`, which then has its default if there is one; repeatable")
 	flags.StringVar(&f.cluster, "cluster", "", "only the Cluster called `[NAMESPACE/]NAME`")
 	f.addSettingFlags(command, suite.ValidateWarn, suite.ValidateStrict)
 }
@@ -137,6 +140,22 @@ func parseEnv(flag string, pairs []string) (map[string]string, error) {
 		env[key] = value
 	}
 	return env, nil
+}
+
+// variableEdits returns the edits of --var and --unset-var.
+func (f *inputFlags) variableEdits() ([]input.Edit, error) {
+	edits, err := parseVariables("--var", f.vars)
+	if err != nil {
+		return nil, err
+	}
+
+	for _, name := range f.unsetVars {
+		if slices.ContainsFunc(f.vars, func(pair string) bool { return strings.HasPrefix(pair, name+"=") }) {
+			return nil, errors.New("--var and --unset-var both name " + name)
+		}
+		edits = append(edits, input.Variable{Name: name, Unset: true, MayBeUnset: true}.By("--unset-var "+name))
+	}
+	return edits, nil
 }
 
 // parseVariables turns the NAME=VALUE pairs of a flag such as --var into edits of a Cluster.

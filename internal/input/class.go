@@ -190,6 +190,12 @@ func (c *Class) LocateDefault(variable string, path fieldpath.Path) model.Positi
 	return cmp.Or(position, c.Position())
 }
 
+// LocatePatch returns where the class has the patch of a name.
+func (c *Class) LocatePatch(name string) model.Position {
+	path, _ := fieldpath.Keys("spec", "patches").Find(c.Object.Object, "name", name)
+	return c.Locate(path)
+}
+
 // Equal reports whether two classes, and their templates, have the same content.
 func (c *Class) Equal(other *Class) bool {
 	sameContent := func(a, b *manifest.Object) bool { return model.Equal(a.Object, b.Object) }

@@ -56,6 +56,17 @@ func (t Tests) Count(status suite.Status) int {
 	return count
 }
 
+// countKnownFailures returns how many of the cases that count as passed have failed as they are known to.
+func (t Tests) countKnownFailures() int {
+	count := 0
+	for _, result := range t.Results {
+		if result.KnownFailure != "" {
+			count++
+		}
+	}
+	return count
+}
+
 // LacksCoverage reports whether the coverage is below the minimum.
 func (t Tests) LacksCoverage() bool {
 	return t.Coverage.Percent() < t.MinCoverage
@@ -64,6 +75,9 @@ func (t Tests) LacksCoverage() bool {
 // Summary counts the cases, the coverage and the mutants.
 func (t Tests) Summary() string {
 	text := fmt.Sprintf("%d passed, %d failed", t.Count(suite.Passed), t.Count(suite.Failed))
+	if count := t.countKnownFailures(); count > 0 {
+		text = fmt.Sprintf("%d passed, %d failed, %d known to fail", t.Count(suite.Passed)-count, t.Count(suite.Failed), count)
+	}
 	if count := t.Count(suite.Unjudged); count > 0 {
 		text += fmt.Sprintf(", %d could not be judged", count)
 	}
@@ -114,6 +128,9 @@ func caseEntry(result suite.Result) entry {
 		position: result.Position,
 		skipped:  result.Status == suite.Skipped,
 		unjudged: result.Status == suite.Unjudged,
+	}
+	if result.KnownFailure != "" {
+		e.remarks = []remark{{Position: result.Position, severity: lint.Info, text: "known to fail: " + result.KnownFailure}}
 	}
 	for _, failure := range result.Failures {
 		e.remarks = append(e.remarks, remark{Position: failure.Position, severity: lint.Error, text: failureText(failure)})
@@ -177,6 +194,10 @@ func (t Tests) text(w io.Writer, colour bool) error {
 			o.add(0, "%s", result.File)
 		}
 		// outline.add would escape the colour's control characters.
+		if result.KnownFailure != "" {
+			fmt.Fprintf(&o, "  %s %s: %s\n", paint("known", suite.Skipped, colour), Inert(result.Name), Inert(result.KnownFailure))
+			continue
+		}
 		fmt.Fprintf(&o, "  %s %s\n", statusLabel(result.Status, colour), Inert(result.Name))
 
 		for _, failure := range result.Failures {

@@ -24,6 +24,8 @@ type testJSON struct {
 	Status   suite.Status `json:"status"`
 	File     string       `json:"file"`
 	Line     int          `json:"line"`
+	// KnownFailure is the reason for which a test that has failed counts as passed.
+	KnownFailure string `json:"knownFailure,omitempty"`
 }
 
 type coverageJSON struct {
@@ -79,6 +81,8 @@ func toTestJSON(result suite.Result) testJSON {
 		Status:   result.Status,
 		File:     result.File,
 		Line:     result.Line,
+
+		KnownFailure: result.KnownFailure,
 	}
 }
 

@@ -22,6 +22,12 @@ const (
 	Contains Operator = "contains"
 	// Matches wants a string that matches a regular expression.
 	Matches Operator = "matches"
+	// NotEquals wants another value of the same type.
+	NotEquals Operator = "notEquals"
+	// NotMatches wants a string that does not match a regular expression.
+	NotMatches Operator = "notMatches"
+	// CEL wants an [Expression] to be true. The expression judges that itself, since it reads the Cluster too.
+	CEL Operator = "cel"
 	// Absent wants nothing at the path.
 	Absent Operator = "absent"
 	// Count wants a list or a map of this length. For a path with a wildcard,
@@ -33,7 +39,7 @@ const (
 type Check struct {
 	Path     Path
 	Operator Operator
-	// Want is a *regexp.Regexp for Matches, an int for Count, and otherwise a decoded JSON value. Absent ignores it.
+	// Want is a *regexp.Regexp for Matches and NotMatches, an *Expression for CEL, an int for Count, and otherwise a decoded JSON value. Absent ignores it.
 	Want any
 }
 
@@ -46,7 +52,13 @@ type Verdict struct {
 
 // CheckWant returns an error if the wanted value is one that any map or any string satisfies.
 func (c Check) CheckWant() error {
-	if pattern, _ := c.Want.(*regexp.Regexp); pattern != nil && MatchesEverything(pattern) {
+	pattern, _ := c.Want.(*regexp.Regexp)
+	switch {
+	case pattern == nil:
+	case c.Operator == NotMatches:
+		_, err := compileFilterPattern("search", pattern.String())
+		return err
+	case MatchesEverything(pattern):
 		return errors.New("every string matches this, so it could not fail")
 	}
 
@@ -65,11 +77,8 @@ func (c Check) Run(root any, schema *crd.Schema) Verdict {
 // RunOn is Run for any value, which need not be a Kubernetes object.
 func (c Check) RunOn(root Match) Verdict {
 	matches, err := c.findMatches(root)
-	if missing, ok := errors.AsType[*MissingError](err); ok {
-		return failedAt(missing.Field(), err.Error())
-	}
 	if err != nil {
-		return failedAt(nil, err.Error())
+		return failedToFind(err)
 	}
 
 	if c.countsMatches() {
@@ -120,6 +129,10 @@ func (c Check) judge(match Match) Verdict {
 		return c.judgeContains(match)
 	case Matches:
 		return c.judgeMatches(match)
+	case NotEquals:
+		return c.judgeNotEquals(match)
+	case NotMatches:
+		return c.judgeNotMatches(match)
 	case Count:
 		return c.judgeLength(match)
 	default:
@@ -166,6 +179,37 @@ func (c Check) judgeMatches(match Match) Verdict {
 	return failedOn(match, "want a string that matches %s, got %s", model.Brief(pattern.String()), model.Brief(match.Value))
 }
 
+// judgeNotEquals fails for the unwanted value, and for one that the field could never have.
+// It sees no field, since nearly any value passes.
+func (c Check) judgeNotEquals(match Match) Verdict {
+	isAlwaysOther := TypeOf(c.Want) != TypeOf(match.Value) && typeOfSchema(match.schema) != typeIntOrString
+	switch {
+	case isAlwaysOther:
+		return failedOn(match, "%s is %s and the value is %s, so this could not fail", model.Brief(c.Want), TypeOf(c.Want), TypeOf(match.Value))
+	case match.schema != nil && len(match.schema.Enum) > 0 && len(crd.Check(match.schema, c.Want)) > 0:
+		return failedOn(match, "the CRD does not allow %s, so this could not fail", model.Brief(c.Want))
+	case model.Equal(c.Want, match.Value):
+		return failedOn(match, "want anything but %s", model.Brief(c.Want))
+	default:
+		return Verdict{}
+	}
+}
+
+// judgeNotMatches fails for a string that matches, and shows the part that does. A value that is not a string fails too.
+func (c Check) judgeNotMatches(match Match) Verdict {
+	pattern, _ := c.Want.(*regexp.Regexp)
+	want := "want a string that does not match " + model.Brief(pattern.String())
+	text, isString := match.Value.(string)
+	switch {
+	case !isString:
+		return failedOn(match, "%s, got %s", want, TypeOf(match.Value))
+	case pattern.MatchString(text):
+		return failedOn(match, "%s, got %s, which has %s", want, model.Brief(text), model.Brief(pattern.FindString(text)))
+	default:
+		return Verdict{}
+	}
+}
+
 // judgeLength counts the items of a list or a map. It sees no field, because it does not depend on their values.
 func (c Check) judgeLength(match Match) Verdict {
 	var length int
@@ -194,6 +238,14 @@ func (c Check) wantedFields(match Match, path fieldpath.Path) []fieldpath.Path {
 		fields = append(fields, match.fieldOf(leaf.Path))
 	}
 	return fields
+}
+
+// failedToFind returns the verdict for the error of following a path.
+func failedToFind(err error) Verdict {
+	if missing, ok := errors.AsType[*MissingError](err); ok {
+		return failedAt(missing.Field(), err.Error())
+	}
+	return failedAt(nil, err.Error())
 }
 
 // failedOn returns a verdict with one failure, whose message starts with the path of the match.

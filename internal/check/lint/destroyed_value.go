@@ -13,6 +13,9 @@ import (
 	"github.com/classcheck/classcheck/internal/model/fieldpath"
 )
 
+// DestroyedValue is the id of the rule about a patch that drops what was there.
+const DestroyedValue = "destroyed-value"
+
 // placeholderLengthLimit is the length from which a string is content, even if it has a placeholder's words in it.
 const placeholderLengthLimit = 60
 

@@ -18,6 +18,9 @@ import (
 	"github.com/classcheck/classcheck/internal/model/fieldpath"
 )
 
+// FeatureGate is the id of the rule about what needs a feature gate.
+const FeatureGate = "feature-gate"
+
 // A gatedFeature is something that a management cluster does only with a gate that is off by default.
 type gatedFeature struct {
 	// name is what the user calls it.

@@ -63,7 +63,7 @@ var classRules = []rule{
 		appliesToFlavors: true,
 	},
 	{
-		id:               "feature-gate",
+		id:               FeatureGate,
 		summary:          "The input needs a feature gate that is off on a management cluster by default.",
 		check:            featureGate,
 		appliesToFlavors: true,
@@ -97,7 +97,7 @@ var classRules = []rule{
 		dependsOnValues: true,
 	},
 	{
-		id:              "destroyed-value",
+		id:              DestroyedValue,
 		summary:         "An operation sets a whole map or list, and so drops what was there.",
 		check:           destroyedValue,
 		dependsOnValues: true,

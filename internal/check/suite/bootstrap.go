@@ -35,11 +35,11 @@ func (d *decoder) newBootstrapCheck(path fieldpath.Path, expectation Expectation
 		d.fail(path.Child("bootstrap"), err.Error())
 		return check{}
 	}
-	if expectation.Path == "" {
+	if expectation.Path == "" && expectation.CEL == "" {
 		d.fail(path, "an expectation about bootstrap data needs a path, which starts with format, size, text, config, files or kubeadm")
 		return check{}
 	}
-	parsed.Path, err = expect.ParsePath(expectation.Path)
+	parsed.Path, err = expect.ParsePath(cmp.Or(expectation.Path, "$"))
 	if err != nil {
 		d.fail(path.Child("path"), err.Error())
 		return check{}
@@ -91,7 +91,7 @@ func (j *judge) checkBootstrap(c check) {
 		if viewErr != nil {
 			j.fail(c.Position, "%s: %v", machine.Role, viewErr)
 		} else {
-			for _, failure := range c.RunOn(expect.Root(view, machine.ViewSchema())).Failures {
+			for _, failure := range j.verdictOn(c, expect.Root(view, machine.ViewSchema())).Failures {
 				j.fail(c.Position, "the bootstrap data of %s: %s", machine.Role, failure.Text)
 			}
 		}

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/classcheck/classcheck/internal/check/boot/userdata"
 	"github.com/classcheck/classcheck/internal/input"
 	"github.com/classcheck/classcheck/internal/input/manifest"
@@ -30,6 +32,8 @@ type Case struct {
 	sources input.Sources
 	// extensions are the Runtime Extensions that the suite declares.
 	extensions map[string]Extension
+	// fleet is set for a test for many Clusters, until it has been expanded.
+	fleet labels.Selector
 	// creation is the step that creates the Cluster. The updates follow it in order.
 	creation step
 	updates  []step
@@ -92,6 +96,9 @@ func (d *decoder) decodeSuite() []*Case {
 		}
 	}
 
+	if len(d.problems) == 0 {
+		cases = d.expandFleets(cases)
+	}
 	d.validateUniqueNames(cases)
 	return cases
 }
@@ -106,6 +113,7 @@ func (d *decoder) newCase(file File, path fieldpath.Path, test Test, name string
 		path:       path,
 		sources:    sourcesOf(d.source.File.Name, file, test),
 		extensions: file.Extensions,
+		fleet:      d.parseFleet(path, test),
 	}
 
 	c.creation = d.newStep(path, "", Outcome{Expect: test.Expect})
@@ -134,6 +142,7 @@ func (d *decoder) validateTest(c *Case) {
 		c.creation.rejected = d.compileRejected(c.path.Child("rejected"), test.Rejected)
 	}
 
+	d.validateKnownFailures(c.path, test)
 	for i, role := range test.Snapshot {
 		if role != allRoles {
 			d.parseRole(c.path.Child("snapshot").Item(i), role, model.ParseRole)

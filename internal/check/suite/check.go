@@ -27,7 +27,7 @@ type check struct {
 func (d *decoder) newCheck(path fieldpath.Path, expectation Expectation) check {
 	operators := d.operatorsOf(path, expectation)
 	if len(operators) != 1 {
-		d.fail(path, "an expectation needs exactly one of equals, partial, contains, matches, absent: true and count")
+		d.fail(path, "an expectation needs exactly one of equals, partial, contains, matches, absent: true, count, notEquals, notMatches and cel")
 		return check{}
 	}
 	parsed := operators[0]
@@ -84,6 +84,19 @@ func (d *decoder) operatorsOf(path fieldpath.Path, expectation Expectation) []ex
 	}
 	if expectation.Count != nil {
 		add(expect.Count, int(*expectation.Count))
+	}
+	if expectation.NotEquals != nil {
+		add(expect.NotEquals, decodeValue(expectation.NotEquals))
+	}
+	if expectation.NotMatches != "" {
+		add(expect.NotMatches, d.compilePattern(path.Child("notMatches"), expectation.NotMatches))
+	}
+	if expectation.CEL != "" {
+		expression, err := expect.ParseExpression(expectation.CEL)
+		if err != nil {
+			d.fail(path.Child("cel"), err.Error())
+		}
+		add(expect.CEL, expression)
 	}
 	return operators
 }

@@ -101,7 +101,7 @@ func (e *execution) create(ctx context.Context) error {
 	if err := c.checkEnvIsSpeltRight(loaded); err != nil {
 		return err
 	}
-	selected, err := loaded.SelectOne(c.test.Cluster, "the test's key cluster")
+	selected, err := c.selectCluster(loaded)
 	if err != nil {
 		return err
 	}

@@ -67,12 +67,15 @@ type Test struct {
 	Matrix  map[string][]Value `json:"matrix,omitempty" jsonschema:"Runs the test for every combination of these lists. ${{ matrix.NAME }} stands for a list's item."`
 	Files   []string           `json:"files,omitempty" jsonschema:"Files that this test reads in place of the suite's files."`
 	Env     map[string]Text    `json:"env,omitempty" jsonschema:"Values for ${VAR}. They win over the suite's."`
-	Cluster string             `json:"cluster,omitempty" jsonschema:"Chooses among several Clusters, as NAME or NAMESPACE/NAME."`
+	Cluster string             `json:"cluster,omitempty" jsonschema:"Chooses among several Clusters, as NAME or NAMESPACE/NAME. \"*\" or a label selector such as tier=prod makes a case of each."`
 	Settings
 	Expect   []Expectation `json:"expect,omitempty" jsonschema:"What the objects must be like."`
 	Snapshot []string      `json:"snapshot,omitempty" jsonschema:"Roles whose objects must equal the stored snapshot. \"*\" is all."`
 	Rejected string        `json:"rejected,omitempty" jsonschema:"A regular expression. The input must be refused, with a message that matches it. Hints are not matched."`
 	Steps    []Step        `json:"steps,omitempty" jsonschema:"Updates of the running Cluster, one after the other."`
+
+	KnownFailure  string            `json:"knownFailure,omitempty" jsonschema:"Why the test fails for now. It then counts as passed, and fails once it passes."`
+	KnownFailures map[string]string `json:"knownFailures,omitempty" jsonschema:"The same for some Clusters of a fleet, by NAME or NAMESPACE/NAME."`
 }
 
 // Settings change a Cluster. They take effect in the order of these fields.
@@ -122,6 +125,10 @@ type Expectation struct {
 	Matches   string  `json:"matches,omitempty" jsonschema:"A regular expression that the string matches."`
 	Absent    bool    `json:"absent,omitempty" jsonschema:"true: there is no such field or, without a path, no such object."`
 	Count     *Number `json:"count,omitempty" jsonschema:"The length of the list or map; the number of matches of a wildcard or filter; without a path, the number of objects."`
+
+	NotEquals  Value  `json:"notEquals,omitempty" jsonschema:"There is a value, and it is not this."`
+	NotMatches string `json:"notMatches,omitempty" jsonschema:"A regular expression. There is a string, and it does not match."`
+	CEL        string `json:"cel,omitempty" jsonschema:"A CEL expression that is true. self is the object or the value at path, and cluster is the Cluster."`
 }
 
 // A Value is any JSON. It is nil only if it was not given, so a null in the suite can be told from no value.

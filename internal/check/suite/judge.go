@@ -143,7 +143,7 @@ func (j *judge) checkObjects(c check) {
 	}
 
 	for _, object := range objects {
-		verdict := c.Run(object.Object, object.Schema)
+		verdict := j.verdictOn(c, expect.Root(object.Object, expect.ObjectSchema(object.Schema)))
 		for _, failure := range verdict.Failures {
 			j.failOnObject(c.Position, object.Role, failure)
 			j.doubtFailuresSince(len(j.result.Failures)-1, j.skippedWriter(object.Role, failure.Field))

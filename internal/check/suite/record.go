@@ -120,3 +120,51 @@ func expectNoLongerPatched(before, after *model.Topology, secrets redact.Redacto
 	}
 	return expectations
 }
+
+// expectAllPatchedValues returns an expectation for each value that a patch wrote.
+// Of an object that has none, other than the Cluster, it expects the kind, so that the object has to exist.
+func expectAllPatchedValues(topology *model.Topology, secrets redact.Redactor) []Expectation {
+	var expectations []Expectation
+	for _, object := range topology.Printable() {
+		var paths []fieldpath.Path
+		for _, field := range topology.Trace().Of(object.Role).Fields {
+			if field.Operation != nil {
+				paths = append(paths, field.Path)
+			}
+		}
+
+		ofObject := expectValuesAt(object, paths, secrets)
+		if len(ofObject) == 0 && object.Role != model.RoleCluster {
+			ofObject = expectValuesAt(object, []fieldpath.Path{fieldpath.Keys("kind")}, secrets)
+		}
+		expectations = append(expectations, ofObject...)
+	}
+	return expectations
+}
+
+// expectValuesAt returns expectations that a printable object keeps the values that it has at the paths.
+func expectValuesAt(object model.Object, paths []fieldpath.Path, secrets redact.Redactor) []Expectation {
+	var expectations []Expectation
+	for _, path := range paths {
+		// A path is not found if one of its keys has a generated name, which differs in every run.
+		value, found := path.Lookup(object.Object)
+		if !found {
+			continue
+		}
+		// A value from a Secret stays out of the file, also if a patch has made a key of it.
+		if secrets.Hides(value) || slices.ContainsFunc(path, func(step fieldpath.Step) bool { return secrets.Hides(step.Key) }) {
+			continue
+		}
+		// A suite has no way to write text that looks like a matrix's placeholder.
+		if hasPlaceholderAttempt(model.JSON(value), nil) {
+			continue
+		}
+
+		expectations = append(expectations, Expectation{
+			Object: string(object.Role),
+			Path:   path.String(),
+			Equals: Value(model.JSON(value)),
+		})
+	}
+	return expectations
+}

@@ -30,6 +30,8 @@ type Result struct {
 	*Case
 	Status   Status
 	Failures []Failure
+	// KnownFailure is the reason for which a case that has failed counts as passed. It is empty for any other.
+	KnownFailure string
 	// Notices are the warnings about the case's input.
 	Notices []model.Notice
 	// Wrote is the path of the snapshot that was written, if any.

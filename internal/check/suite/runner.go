@@ -73,6 +73,7 @@ func (r *Runner) RunAll(ctx context.Context, cases []*Case) []Result {
 		}
 
 		result := r.execute(ctx, cases[i], nil).result
+		result.applyKnownFailure()
 		result.observed = r.deduplicate(result.observed)
 		if result.Status != Passed {
 			anyFailed.Store(true)

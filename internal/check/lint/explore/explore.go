@@ -136,7 +136,7 @@ func Run(ctx context.Context, running *engine.Engine, cluster *input.Cluster, kn
 func (e *explorer) derive(ctx context.Context, options Options) (cases []values, total int, err error) {
 	class := e.cluster.Class
 	space := spaceOf(class)
-	space.versions = e.otherVersions()
+	space.versions = OtherVersions(e.cluster)
 	space.overridable = e.reads.VariablesForMachines
 	space.overridden = overriddenVariables(e.cluster)
 	minimal, full := space.baseCases(e.given)

@@ -21,19 +21,19 @@ func versionOf(cluster *input.Cluster) string {
 	return input.TopologyVersion(cluster.Object)
 }
 
-// otherVersions returns the versions to try beside a Cluster's own: those that
+// OtherVersions returns the versions to try beside a Cluster's own: those that
 // its class lists, or else the first release of each minor whose flags we know.
 // There are none if neither a patch nor kubeadm depends on the version.
-func (e *explorer) otherVersions() []string {
-	class := e.cluster.Class
+func OtherVersions(cluster *input.Cluster) []string {
+	class := cluster.Class
 	usesKubeadm := slices.ContainsFunc(class.Templates, func(template *manifest.Object) bool {
 		return strings.HasPrefix(template.GetKind(), "Kubeadm")
 	})
-	if !usesKubeadm && len(e.reads.PatchesOnVersion) == 0 {
+	if !usesKubeadm && len(lint.ReadsOf(class).PatchesOnVersion) == 0 {
 		return nil
 	}
 
-	own := versionOf(e.cluster)
+	own := versionOf(cluster)
 	if listed := class.KubernetesVersions(); len(listed) > 0 {
 		return slices.DeleteFunc(listed, func(other string) bool { return other == own })
 	}

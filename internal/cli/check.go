@@ -13,6 +13,7 @@ import (
 	"github.com/classcheck/classcheck/internal/check/repo"
 	"github.com/classcheck/classcheck/internal/check/suite"
 	"github.com/classcheck/classcheck/internal/engine"
+	"github.com/classcheck/classcheck/internal/engine/backend"
 	"github.com/classcheck/classcheck/internal/input/manifest"
 	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/report"
@@ -61,7 +62,7 @@ The exit code is 1 if a target failed, or else 2 if one could not be judged.`,
 
 	set := command.Flags()
 	set.SortFlags = false
-	set.StringVar(&flags.baseRef, "base-ref", "", "fail only on findings that the commit `REF` does not have")
+	set.StringVar(&flags.baseRef, "base-ref", "", "fail only on findings that the commit `REF` does not have, and review what has changed since")
 	set.BoolVar(&flags.testData, "test-data", false, "judge the data of tests too, such as that below test/e2e")
 	set.BoolVar(&flags.writeConfig, "write-config", false, "write what was found to "+config.FileName+", for editing")
 	flags.addLintFlags(command)
@@ -92,6 +93,7 @@ func (a *app) check(ctx context.Context, flags *checkFlags, root string) error {
 		if err := result.Since(ctx, flags.baseRef); err != nil {
 			return err
 		}
+		a.printer.Hide(result.Secrets)
 	}
 
 	results := report.Repository{Result: result, BaseRef: flags.baseRef, Verbose: a.printer.Verbose}
@@ -145,6 +147,7 @@ func (a *app) checkOptions(flags *checkFlags, root string) (repo.Options, error)
 		Strict:     flags.strict,
 		Explore:    search,
 		EnableExec: flags.enableExec,
+		KeepsCRDs:  flags.backend != backend.Embedded,
 		WithEngine: func(ctx context.Context, work func(context.Context, *engine.Engine) error) error {
 			defer engine.ForgetFeatureGates()
 			return a.withEngine(ctx, &flags.engineFlags, work)

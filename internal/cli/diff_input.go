@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -17,22 +16,23 @@ import (
 
 // loadBothSides reads the base and the new input. The result has its notices even with an error.
 func (a *app) loadBothSides(ctx context.Context, flags *diffFlags) (diff.Sides, error) {
-	sides := diff.Sides{After: &input.Input{}}
-	if len(flags.baseFiles) == 0 && flags.baseRef == "" {
-		return sides, errors.New("nothing to compare with; give the old input with --base or --base-ref")
-	}
-
 	next, err := a.sources(&flags.inputFlags)
 	if err != nil {
-		return sides, err
+		return diff.Sides{After: &input.Input{}}, err
 	}
+	return a.loadSides(ctx, flags, next)
+}
+
+// loadSides is loadBothSides with the sources of the new input.
+func (a *app) loadSides(ctx context.Context, flags *diffFlags, next input.Sources) (diff.Sides, error) {
+	sides := diff.Sides{After: &input.Input{}}
 	base, err := flags.baseSources(next)
 	if err != nil {
 		return sides, err
 	}
 
 	if flags.baseRef == "" {
-		sides, err = diff.Load(base, next)
+		sides, err = diff.Load(base, next, flags.isFresh)
 	} else {
 		sides, err = flags.baseCommit().Load(ctx, base, next)
 	}
@@ -66,7 +66,8 @@ func (f *diffFlags) baseCommit() diff.Commit {
 	return diff.Commit{
 		Ref:         f.baseRef,
 		HasOwnPaths: len(f.baseFiles) > 0,
-		HasEdits:    len(f.baseVars)+len(f.vars) > 0,
+		HasEdits:    len(f.baseVars)+len(f.vars)+len(f.unsetVars) > 0,
+		IsFresh:     f.isFresh,
 	}
 }
 

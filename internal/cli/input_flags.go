@@ -144,18 +144,26 @@ func parseEnv(flag string, pairs []string) (map[string]string, error) {
 
 // variableEdits returns the edits of --var and --unset-var.
 func (f *inputFlags) variableEdits() ([]input.Edit, error) {
-	edits, err := parseVariables("--var", f.vars)
-	if err != nil {
-		return nil, err
+	edits, err := f.setEdits()
+	for _, name := range f.unsetVars {
+		edits = append(edits, unsetEdit(name))
 	}
+	return edits, err
+}
 
+// setEdits returns the edits of --var.
+func (f *inputFlags) setEdits() ([]input.Edit, error) {
 	for _, name := range f.unsetVars {
 		if slices.ContainsFunc(f.vars, func(pair string) bool { return strings.HasPrefix(pair, name+"=") }) {
 			return nil, errors.New("--var and --unset-var both name " + name)
 		}
-		edits = append(edits, input.Variable{Name: name, Unset: true, MayBeUnset: true}.By("--unset-var "+name))
 	}
-	return edits, nil
+	return parseVariables("--var", f.vars)
+}
+
+// unsetEdit returns the edit of one --unset-var.
+func unsetEdit(name string) input.Edit {
+	return input.Variable{Name: name, Unset: true, MayBeUnset: true}.By("--unset-var " + name)
 }
 
 // parseVariables turns the NAME=VALUE pairs of a flag such as --var into edits of a Cluster.

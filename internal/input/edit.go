@@ -28,6 +28,10 @@ type Change struct {
 	Edits []Edit
 	// Manifest, if set, is applied with its class, and Classes and Edits are ignored.
 	Manifest *Cluster
+	// IsClientSide has the manifest applied as kubectl does by default, even if it has not changed.
+	IsClientSide bool
+	// Unset names variables that the manifest lacks, and that go even if the Cluster was stored with their defaults.
+	Unset []string
 }
 
 // Restore returns the edit that gives a Cluster the spec, labels and annotations that it had earlier.

@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/classcheck/classcheck/internal/check/diff"
@@ -31,12 +30,19 @@ var actionWords = map[diff.Action]string{
 	diff.Deleted:  "deleted",
 }
 
-// Is reports whether any Cluster, or a class without one, has that verdict.
-func (d Diff) Is(verdict diff.Verdict) bool {
-	if d.Classes.Verdict() == verdict {
-		return true
+// freshActionWords take their place where two new Clusters are compared.
+var freshActionWords = map[diff.Action]string{
+	diff.Created: "is new",
+	diff.Updated: "differs",
+	diff.Deleted: "is gone",
+}
+
+// verdictWord returns the words for a verdict. A new Cluster has no rollout to be without.
+func verdictWord(verdict diff.Verdict, isFresh bool) string {
+	if isFresh && verdict == diff.Changed {
+		return "changed"
 	}
-	return slices.ContainsFunc(d.Clusters, func(outcome *diff.Outcome) bool { return outcome.Verdict() == verdict })
+	return verdictWords[verdict]
 }
 
 // Summary counts the Clusters by verdict, and the machines that are replaced or deleted.
@@ -60,22 +66,52 @@ func (d Diff) Summary() string {
 	var parts []string
 	for verdict := diff.Unjudged; verdict <= diff.Unchanged; verdict++ {
 		if clusters[verdict] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", clusters[verdict], verdictWords[verdict]))
+			parts = append(parts, fmt.Sprintf("%d %s", clusters[verdict], verdictWord(verdict, d.IsFresh)))
 		}
 	}
-	summary := model.Count(len(d.Clusters), "Cluster") + ": " + strings.Join(parts, ", ")
+	noun := "Cluster"
+	if d.IsFresh {
+		noun = "new Cluster"
+	}
+	summary := model.Count(len(d.Clusters), noun) + ": " + strings.Join(parts, ", ")
 	summary += replaced.phrase("; replaces ")
 	summary += possiblyReplaced.phrase("; may replace ")
 	summary += deleted.phrase("; deletes ")
 	if verdict := d.Classes.Verdict(); verdict == diff.Unjudged || verdict == diff.Refused {
 		summary += "; a class without Clusters is " + verdictWords[verdict]
 	}
+	if count := d.countBreakingEdits(); count > 0 {
+		summary += "; " + model.Count(count, "breaking change") + " to a class"
+	}
 	return summary
 }
 
-// text writes each group of Clusters that have the same outcome. The first Cluster stands for its group.
+// countBreakingEdits counts the edits of classes that break Clusters which are valid today.
+func (d Diff) countBreakingEdits() int {
+	count := 0
+	for _, change := range d.ClassChanges {
+		for _, edit := range change.Edits {
+			if edit.Breaks != "" {
+				count++
+			}
+		}
+	}
+	return count
+}
+
 func (d Diff) text(w io.Writer, _ bool) error {
 	var o outline
+	o.addDiff(d)
+	_, err := io.WriteString(w, o.String())
+	return err
+}
+
+// addDiff writes what has changed in the classes, and then each group of Clusters that have the same outcome.
+func (o *outline) addDiff(d Diff) {
+	for _, change := range d.ClassChanges {
+		o.add(0, "%s", classHeading(change))
+		o.addClassChange(change, 1, 2)
+	}
 	for _, line := range outcomeMessages(&d.Classes) {
 		o.add(0, "%s", line)
 	}
@@ -85,30 +121,42 @@ func (d Diff) text(w io.Writer, _ bool) error {
 			o.add(0, "")
 		}
 		o.add(0, "%s", groupHeading(group))
-		if len(group) > 1 {
-			o.add(1, "%s", groupMembers(group))
-		}
+		o.addOverview(group, 1)
 
 		first := group[0]
-		for i := range first.Rollouts {
-			o.add(1, "%s", rolloutText(group, i))
+		if first.IsFresh && len(first.Refusals) > 0 && len(first.Changes) > 0 {
+			o.add(1, "a new Cluster would get this:")
 		}
-		for _, line := range outcomeMessages(first) {
-			o.add(1, "%s", line)
-		}
-		o.addChanges(first.Changes, 1, 3)
+		o.addChanges(first.Changes, first.IsFresh, 1, 3)
 	}
-	_, err := io.WriteString(w, o.String())
-	return err
+}
+
+// addOverview writes a group's Clusters, rollouts and messages. The first Cluster stands for its group.
+func (o *outline) addOverview(group diff.Group, depth int) {
+	if len(group) > 1 {
+		o.add(depth, "%s", groupMembers(group))
+	}
+	for i := range group[0].Rollouts {
+		o.add(depth, "%s", rolloutText(group, i))
+	}
+	for _, line := range outcomeMessages(group[0]) {
+		o.add(depth, "%s", line)
+	}
 }
 
 // groupHeading names a group's only Cluster, or counts its Clusters, and gives the verdict.
 func groupHeading(group diff.Group) string {
-	verdict := verdictWords[group[0].Verdict()]
+	first := group[0]
+	verdict := verdictWord(first.Verdict(), first.IsFresh || len(first.BaseRefusals) > 0)
 	if len(group) == 1 {
-		return "Cluster " + group[0].FullName() + ", " + verdict
+		return "Cluster " + caseName(first) + ", " + verdict
 	}
 	return model.Count(len(group), "Cluster") + ", " + verdict
+}
+
+// caseName names an outcome's Cluster, with what tells it from others of that name.
+func caseName(outcome *diff.Outcome) string {
+	return strings.TrimSpace(outcome.FullName() + " " + outcome.Case)
 }
 
 // groupMembers names the first Clusters of a group. It is empty for a group of one, which the heading names.
@@ -118,7 +166,7 @@ func groupMembers(group diff.Group) string {
 		return ""
 	}
 
-	names := convertAll(group[:min(len(group), maxNames)], (*diff.Outcome).FullName)
+	names := convertAll(group[:min(len(group), maxNames)], caseName)
 	text := strings.Join(names, ", ")
 	if len(group) > maxNames {
 		text += fmt.Sprintf(" and %d more", len(group)-maxNames)
@@ -157,6 +205,9 @@ func outcomeMessages(outcome *diff.Outcome) []string {
 	for _, problem := range outcome.Refusals {
 		lines = append(lines, "refused: "+problem.String())
 	}
+	for _, problem := range outcome.BaseRefusals {
+		lines = append(lines, "no longer refused: "+problem.String())
+	}
 	if order := upgradeText(outcome); order != "" {
 		lines = append(lines, order)
 	}
@@ -179,9 +230,13 @@ func upgradeText(outcome *diff.Outcome) string {
 
 // addChanges writes each changed object at depth, with its changed fields below it.
 // A long text is shown as a diff of its lines, at diffDepth.
-func (o *outline) addChanges(changes []diff.Change, depth, diffDepth int) {
+func (o *outline) addChanges(changes []diff.Change, isFresh bool, depth, diffDepth int) {
 	for _, change := range changes {
-		o.add(depth, "%s (%s) is %s%s", change.Role, change.Kind, actionWords[change.Action], lostMachines(change))
+		action := "is " + actionWords[change.Action]
+		if isFresh {
+			action = freshActionWords[change.Action]
+		}
+		o.add(depth, "%s (%s) %s%s", change.Role, change.Kind, action, lostMachines(change))
 
 		for _, field := range change.Fields {
 			lines := field.Lines()

@@ -11,17 +11,22 @@ import (
 // diffJSON is what diff prints with -o json, and the other types are its parts.
 type (
 	diffJSON struct {
-		Clusters []outcomeJSON `json:"clusters"`
+		Classes  []classChangeJSON `json:"classes,omitempty"`
+		Clusters []outcomeJSON     `json:"clusters"`
 		remarksJSON
 	}
 	outcomeJSON struct {
 		Name      string         `json:"name"`
 		Namespace string         `json:"namespace"`
+		Case      string         `json:"case,omitempty"`
+		IsFresh   bool           `json:"fresh,omitempty"`
 		Group     int            `json:"group"`
 		Rollouts  []model.Role   `json:"rollouts"`
 		Machines  []machinesJSON `json:"machines"`
 		Stages    []stageJSON    `json:"stages,omitempty"`
 		Changes   []changeJSON   `json:"changes"`
+		// BaseRefusals are those that the change mends.
+		BaseRefusals []problemJSON `json:"baseRefusals,omitempty"`
 		remarksJSON
 	}
 	machinesJSON struct {
@@ -47,6 +52,7 @@ type (
 		Diff      string       `json:"diff,omitempty"`
 		Source    model.Source `json:"source"`
 		Patch     string       `json:"patch,omitempty"`
+		Ceased    bool         `json:"ceased,omitempty"`
 		Variables []string     `json:"variables,omitempty"`
 		File      string       `json:"file"`
 		Line      int          `json:"line"`
@@ -63,7 +69,9 @@ type (
 	}
 )
 
-func (d Diff) json(w io.Writer) error {
+func (d Diff) json(w io.Writer) error { return JSON(w, d.toJSON()) }
+
+func (d Diff) toJSON() diffJSON {
 	// Clusters with the same outcome share a group's number. The first number is 1.
 	groupNumbers := map[*diff.Outcome]int{}
 	for i, group := range d.Groups() {
@@ -75,19 +83,22 @@ func (d Diff) json(w io.Writer) error {
 	clusters := convertAll(d.Clusters, func(outcome *diff.Outcome) outcomeJSON {
 		return toOutcomeJSON(outcome, groupNumbers[outcome])
 	})
-	return JSON(w, diffJSON{Clusters: clusters, remarksJSON: toRemarksJSON(&d.Classes)})
+	return diffJSON{Classes: convertAll(d.ClassChanges, toClassChangeJSON), Clusters: clusters, remarksJSON: toRemarksJSON(&d.Classes)}
 }
 
 func toOutcomeJSON(outcome *diff.Outcome, group int) outcomeJSON {
 	return outcomeJSON{
-		Name:        outcome.Name,
-		Namespace:   outcome.Namespace,
-		Group:       group,
-		Rollouts:    convertAll(outcome.Rollouts, func(rollout model.Rollout) model.Role { return rollout.Role }),
-		Machines:    convertAll(outcome.Rollouts, toMachinesJSON),
-		Stages:      convertAll(outcome.Stages, func(stage diff.Stage) stageJSON { return stageJSON(stage) }),
-		Changes:     convertAll(outcome.Changes, toChangeJSON),
-		remarksJSON: toRemarksJSON(outcome),
+		Name:         outcome.Name,
+		Namespace:    outcome.Namespace,
+		Case:         outcome.Case,
+		IsFresh:      outcome.IsFresh,
+		BaseRefusals: convertAll(outcome.BaseRefusals, toProblemJSON),
+		Group:        group,
+		Rollouts:     convertAll(outcome.Rollouts, func(rollout model.Rollout) model.Role { return rollout.Role }),
+		Machines:     convertAll(outcome.Rollouts, toMachinesJSON),
+		Stages:       convertAll(outcome.Stages, func(stage diff.Stage) stageJSON { return stageJSON(stage) }),
+		Changes:      convertAll(outcome.Changes, toChangeJSON),
+		remarksJSON:  toRemarksJSON(outcome),
 	}
 }
 
@@ -117,6 +128,7 @@ func toChangedFieldJSON(field diff.Field) changedFieldJSON {
 		Diff:      strings.Join(field.Lines(), "\n"),
 		Source:    field.Cause.Source,
 		Patch:     field.Cause.Patch,
+		Ceased:    field.Cause.Ceased,
 		Variables: field.Cause.Variables,
 		File:      field.Cause.File,
 		Line:      field.Cause.Line,

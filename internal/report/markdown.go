@@ -10,8 +10,11 @@ import (
 // maxRows is the most rows that a Markdown table has. It keeps a job summary below GitHub's limit of 1 MiB.
 const maxRows = 500
 
-// markdown writes the checklist as a summary, followed by a table with a row for each remark.
-func (c checklist) markdown(w io.Writer) error {
+// remarkHeadings are those of the table of remarks.
+var remarkHeadings = []string{"Severity", "Where", "Check", "Message"}
+
+// markdownRows returns a row for each remark.
+func (c checklist) markdownRows() []string {
 	var rows []string
 	for _, e := range c.entries {
 		for _, r := range e.remarks {
@@ -21,11 +24,16 @@ func (c checklist) markdown(w io.Writer) error {
 			rows = append(rows, tableRow(string(r.severity), where, e.rule, message))
 		}
 	}
+	return rows
+}
 
+// markdown writes the checklist as a summary, followed by the table of its remarks.
+func (c checklist) markdown(w io.Writer) error {
+	rows := c.markdownRows()
 	text := "### " + c.title + "\n\n" + c.summary + "\n\n"
 	if len(rows) > 0 {
 		shown := rows[:min(len(rows), maxRows)]
-		text += "| Severity | Where | Check | Message |\n|---|---|---|---|\n" + strings.Join(shown, "") + "\n"
+		text += tableRow(remarkHeadings...) + "|---|---|---|---|\n" + strings.Join(shown, "") + "\n"
 	}
 	if len(rows) > maxRows {
 		text += fmt.Sprintf("There are %d more.\n\n", len(rows)-maxRows)

@@ -127,8 +127,13 @@ func (t Tests) wholeRunSections() []html.Section {
 // OnPage returns page with the changes on it: a section for the classes, and one for each group of Clusters.
 func (d Diff) OnPage(page html.Page) html.Page {
 	classes := html.Section{Heading: "The classes"}
+	for _, change := range d.ClassChanges {
+		var o outline
+		o.addClassChange(change, 0, 0)
+		classes.Entries = append(classes.Entries, html.Entry{Title: classHeading(change), Lines: slices.Collect(strings.Lines(o.String()))})
+	}
 	if remarks := outcomeRemarks(&d.Classes); len(remarks) > 0 {
-		classes.Entries = []html.Entry{{Remarks: remarks}}
+		classes.Entries = append(classes.Entries, html.Entry{Remarks: remarks})
 	}
 
 	sections := []html.Section{classes}
@@ -148,7 +153,7 @@ func groupEntry(group diff.Group) html.Entry {
 	entry.Remarks = append(entry.Remarks, outcomeRemarks(first)...)
 
 	var o outline
-	o.addChanges(first.Changes, 0, 0)
+	o.addChanges(first.Changes, first.IsFresh, 0, 0)
 	entry.Lines = slices.Collect(strings.Lines(o.String()))
 	return entry
 }
@@ -162,6 +167,9 @@ func outcomeRemarks(outcome *diff.Outcome) []html.Remark {
 
 	for _, problem := range slices.Concat(outcome.Obstacles, outcome.Refusals) {
 		add(lint.Error, problem)
+	}
+	for _, problem := range outcome.BaseRefusals {
+		add(lint.Info, problem.WithHint(" (this is no longer so)"))
 	}
 	if order := upgradeText(outcome); order != "" {
 		add(lint.Info, model.Problem{Message: order})

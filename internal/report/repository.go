@@ -111,8 +111,18 @@ func (r Repository) text(w io.Writer, colour bool) error {
 	if _, err := io.WriteString(w, text.String()); err != nil {
 		return err
 	}
-	return r.shown().text(w, colour)
+	if err := r.shown().text(w, colour); err != nil || len(r.Reviews) == 0 {
+		return err
+	}
+
+	if _, err := fmt.Fprintf(w, "\n%s\n\n", Inert(r.reviews().Summary())); err != nil {
+		return err
+	}
+	return r.reviews().text(w, colour)
 }
+
+// reviews returns what has changed since the base.
+func (r Repository) reviews() Reviews { return Reviews{List: r.Reviews, BaseRef: r.BaseRef} }
 
 // checklist has an entry for each finding, and a test case for each target.
 func (r Repository) checklist() checklist {
@@ -139,20 +149,46 @@ func (r Repository) checklist() checklist {
 	return list
 }
 
-// markdown writes the table of targets, that of the findings, and what was left out.
+// markdown writes one comment: the tables of the targets and of the findings, the reviews, and what was left out.
+// With a base, the targets that pass with no new finding are only counted.
 func (r Repository) markdown(w io.Writer) error {
-	table := tableRow(targetHeadings...) + "|---|---|---|---|\n"
-	for _, target := range r.Targets[:min(len(r.Targets), maxRows)] {
-		table += tableRow(convertAll(targetCells(target), escapeMarkdown)...)
+	var rows []string
+	for _, target := range r.Targets {
+		isQuiet := target.Status == suite.Passed && !slices.ContainsFunc(target.Findings, func(finding lint.Finding) bool { return !isAdvice(finding) })
+		if r.BaseRef == "" || !isQuiet {
+			rows = append(rows, tableRow(convertAll(targetCells(target), escapeMarkdown)...))
+		}
 	}
 
-	list := r.checklist()
-	list.summary = escapeMarkdown(list.summary) + "\n\n" + strings.TrimSuffix(table, "\n")
-	if err := list.markdown(w); err != nil {
-		return err
+	var c comment
+	c.WriteString("### classcheck check\n\n" + escapeMarkdown(r.Summary()) + "\n\n")
+	c.addTable(targetHeadings, rows)
+	c.addTable(remarkHeadings, r.checklist().markdownRows())
+	if len(r.Reviews) > 0 {
+		c.WriteString("### " + escapeMarkdown(r.reviews().Summary()) + "\n\n")
+		c.addReviews(r.Reviews)
 	}
-	_, err := io.WriteString(w, bullets(r.LeftOutLines()))
+	c.addOr(bullets(r.LeftOutLines()), "what was left out")
+
+	_, err := io.WriteString(w, c.String())
 	return err
+}
+
+// addTable adds as many rows of a table as fit into a third of a comment, which leaves room for the rest.
+func (c *comment) addTable(headings, rows []string) {
+	if len(rows) == 0 {
+		return
+	}
+
+	table := tableRow(headings...) + strings.Repeat("|---", len(headings)) + "|\n"
+	for i, row := range rows {
+		if len(table)+len(row) > maxComment/3 {
+			table += fmt.Sprintf("\nThere are %d more.\n", len(rows)-i)
+			break
+		}
+		table += row
+	}
+	c.WriteString(table + "\n")
 }
 
 // LeftOutLines says what was left out: a line for each reason, with the first few paths or, if Verbose is set, all.
@@ -197,5 +233,5 @@ func (r Repository) OnPage(page html.Page) html.Page {
 	for _, line := range r.LeftOutLines() {
 		leftOut.Entries = append(leftOut.Entries, html.Entry{Remarks: []html.Remark{{Level: string(lint.Info), Text: line}}})
 	}
-	return withResults(page, r.Summary(), []html.Section{*sections[suite.Failed], *sections[suite.Unjudged], *sections[suite.Passed], leftOut})
+	return withResults(page, r.Summary(), []html.Section{*sections[suite.Failed], *sections[suite.Unjudged], r.reviews().section(), *sections[suite.Passed], leftOut})
 }

@@ -14,6 +14,7 @@ type repositoryJSON struct {
 	Findings []findingJSON `json:"findings"`
 	Old      []findingJSON `json:"oldFindings,omitempty"`
 	LeftOut  []leftOutJSON `json:"leftOut"`
+	Reviews  []reviewJSON  `json:"reviews,omitempty"`
 }
 
 type targetJSON struct {
@@ -40,5 +41,6 @@ func (r Repository) json(w io.Writer) error {
 		Findings: convertAll(r.Findings, toFindingJSON),
 		Old:      convertAll(r.Old, toFindingJSON),
 		LeftOut:  convertAll(r.LeftOut, toLeftOut),
+		Reviews:  convertAll(r.Reviews, toReviewJSON),
 	})
 }

@@ -20,6 +20,8 @@ type Commit struct {
 	HasOwnPaths bool
 	// HasEdits is set if the caller will edit the Clusters of a side, so that the same files are worth comparing.
 	HasEdits bool
+	// IsFresh is the argument of the function Load.
+	IsFresh bool
 }
 
 // Load is like the function Load, but takes the base's files, CRDs and env files from the commit.
@@ -38,7 +40,7 @@ func (c Commit) Load(ctx context.Context, base, next input.Sources) (Sides, erro
 	base.Rename = reader.rename
 
 	shareStreams(&base, &next)
-	sides, loadErr := load(base, next)
+	sides, loadErr := load(base, next, c.IsFresh)
 	err = reader.check(ctx, sides, loadErr, base, next)
 	sides.After.Notices = append(sides.After.Notices, reader.notices...)
 	sides.reportNotices = reader.reportNotices

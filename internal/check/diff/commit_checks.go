@@ -32,7 +32,7 @@ func (r *commitReader) check(ctx context.Context, sides Sides, loadErr error, ba
 		return checkBaseHasObjects(sides, base.Files)
 	}
 
-	if !r.HasEdits && !r.readsCommit(sides, base) && sides.areEqual() {
+	if !r.HasEdits && !r.readsCommit(sides, base) && sides.AreEqual() {
 		return fmt.Errorf("--base-ref: no class or Cluster is read from %s, so the input would be compared with itself; give the old paths with --base", r.Ref)
 	}
 

@@ -2,7 +2,7 @@
 //
 // Load works out what a management cluster holds before and after the change. A Comparison
 // then creates each old Cluster on a server, applies the new one over it, and describes
-// what Cluster API did as an Outcome.
+// what Cluster API did as an Outcome. A fresh comparison creates both, and describes how they differ.
 package diff
 
 import (
@@ -25,6 +25,16 @@ const inBaseTooHint = " (this is so in the base too)"
 // A Pair is a Cluster before and after the change. Before is nil if the change creates it.
 type Pair struct {
 	Before, After *input.Cluster
+	// Case tells the pair from others with the same Cluster. It is empty for the Cluster as it is.
+	Case string
+}
+
+// WithOldManifest returns the pair for a change that edits only the class. It returns the pair itself if the class has another name.
+func (p Pair) WithOldManifest() Pair {
+	if p.Before.ClassKey() == p.After.ClassKey() {
+		p.After = p.After.WithSource(p.Before.Object)
+	}
+	return p
 }
 
 // A Comparison says which Clusters and classes to compare. Call its Run once.
@@ -34,6 +44,11 @@ type Comparison struct {
 	Pairs  []Pair
 	// Classes are classes of After that are to be judged even if no Cluster uses them.
 	Classes []*input.Class
+	// IsFresh compares two new Clusters, in place of updating a running one.
+	IsFresh bool
+	Apply   Apply
+	// Unset names the variables that an update removes, even if a Cluster was stored with their defaults.
+	Unset []string
 	// KeepsCRDs is set if the engine's servers cannot replace a CRD that has objects.
 	KeepsCRDs bool
 	// Done is called after each pair.
@@ -47,18 +62,27 @@ type Comparison struct {
 // Run compares all pairs, and then the classes that none of them uses.
 // Each Cluster has a server to itself, so the time grows with their number and no faster.
 func (c *Comparison) Run(ctx context.Context) Result {
-	result := Result{Clusters: make([]*Outcome, len(c.Pairs))}
+	result := Result{Clusters: make([]*Outcome, len(c.Pairs)), ClassChanges: c.classChanges(), IsFresh: c.IsFresh}
 
 	inputNotices := make([][]model.Notice, len(c.Pairs))
 	engine.Each(len(c.Pairs), func(i int) {
 		pair := c.Pairs[i]
-		outcome := &Outcome{Namespace: pair.After.GetNamespace(), Name: pair.After.GetName()}
+		outcome := newOutcome(pair)
 		_, notices, err := c.compare(ctx, pair, outcome)
 
 		result.Clusters[i] = outcome
 		inputNotices[i] = outcome.record(notices, err)
+		outcome.Notices = append(outcome.Notices, c.otherWayNotices(ctx, pair, outcome)...)
 		c.Done()
 	})
+
+	if c.IsFresh {
+		cases, notices := c.patchCases(ctx, result.Clusters)
+		result.Clusters = append(result.Clusters, cases...)
+		result.Classes.Notices = model.SortNotices(append(notices, c.reportNotices...))
+		result.Notices = slices.Concat(c.After.Notices, slices.Concat(inputNotices...))
+		return result
+	}
 
 	for _, class := range c.Classes {
 		isUsed := slices.ContainsFunc(c.Pairs, func(pair Pair) bool { return pair.After.Class == class })
@@ -78,7 +102,10 @@ func (c *Comparison) Run(ctx context.Context) Result {
 // Show returns the topology of an outcome's Cluster after the change, or false if there is none.
 // It compares the Cluster again, since outcomes hold no objects.
 func (c *Comparison) Show(ctx context.Context, outcome *Outcome) (explain.Subject, bool) {
-	index := slices.IndexFunc(c.Pairs, func(pair Pair) bool { return pair.After.FullName() == outcome.FullName() })
+	index := slices.IndexFunc(c.Pairs, func(pair Pair) bool { return pair.After.FullName() == outcome.FullName() && pair.Case == outcome.Case })
+	if index < 0 {
+		return explain.Subject{}, false
+	}
 	pair := c.Pairs[index]
 
 	topology, _, err := c.compare(ctx, pair, &Outcome{})
@@ -102,7 +129,10 @@ func (c *Comparison) compare(ctx context.Context, pair Pair, outcome *Outcome) (
 	if pair.Before == nil {
 		return c.create(ctx, resume(pair.After), outcome)
 	}
-	return c.update(ctx, pair, outcome)
+	if c.IsFresh {
+		return c.compareFresh(ctx, pair, outcome)
+	}
+	return c.update(ctx, pair, outcome, c.Apply)
 }
 
 // create is compare for a Cluster that is not in the base.
@@ -115,11 +145,11 @@ func (c *Comparison) create(ctx context.Context, cluster *input.Cluster, outcome
 	if err == nil {
 		outcome.describe(&model.Topology{}, created.Topology())
 	}
-	return created.Topology(), created.Notices(), err
+	return created.Topology(), created.Notices(), excuseMadeUp(created, err)
 }
 
 // update is compare for a Cluster that is on both sides. It creates the old one and applies the new one over it.
-func (c *Comparison) update(ctx context.Context, pair Pair, outcome *Outcome) (*model.Topology, []model.Notice, error) {
+func (c *Comparison) update(ctx context.Context, pair Pair, outcome *Outcome, apply Apply) (*model.Topology, []model.Notice, error) {
 	before := resume(pair.Before)
 	after := resume(pair.After)
 	before.Class = c.startingClass(before.Class, after.Class)
@@ -132,10 +162,12 @@ func (c *Comparison) update(ctx context.Context, pair Pair, outcome *Outcome) (*
 		return nil, created.Notices(), c.errorForFailedBase(ctx, after, lease, err)
 	}
 
-	step := lease.Update(ctx, before, created.Topology(), input.Change{Manifest: after})
+	change := input.Change{Manifest: after, IsClientSide: apply == ClientSide && c.isApplied(pair), Unset: c.Unset}
+	step := lease.Update(ctx, before, created.Topology(), change)
 	notices := slices.Concat(step.Notices, before.Notices, after.Notices, droppedFromBase(created.Notices()))
 	if step.Err != nil {
-		return step.Topology, notices, step.Err
+		c.release(lease) // The next run needs a server, and there may be no other.
+		return step.Topology, notices, c.showRefused(ctx, created.Topology(), after, outcome, step.Err)
 	}
 
 	if mayKeepUnknownFields(after.Class, created.Notices()) {
@@ -158,6 +190,8 @@ func (c *Comparison) update(ctx context.Context, pair Pair, outcome *Outcome) (*
 	notices = append(notices, keptCRDDefaults(before.Class, after.Class, step.Topology)...)
 	notices = append(notices, keptDefaultNotices(run.Install.Class, step)...)
 	notices = append(notices, outcome.onlyInDumpNotices(Pair{Before: before, After: after})...)
+	notices = append(notices, unreachedBounds(created.Topology(), step.Topology, after)...)
+	notices = append(notices, outcome.unrolledPools(created.Topology(), step.Topology)...)
 	notices = append(notices, lint.UncheckedUpgrade(created.Topology(), step)...)
 
 	// An upgrade whose machines do not boot does not go through either.

@@ -50,7 +50,7 @@ func (o *Outcome) signature() string {
 	for _, rollout := range o.Rollouts {
 		parts = append(parts, rollout.Role, rollout.Certain, rollout.Reasons)
 	}
-	for _, problem := range slices.Concat(o.Obstacles, o.Refusals) {
+	for _, problem := range slices.Concat(o.Obstacles, o.Refusals, o.BaseRefusals) {
 		parts = append(parts, o.Verdict(), problem.Text())
 	}
 	for _, notice := range o.Notices {

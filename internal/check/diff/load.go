@@ -28,26 +28,35 @@ type Sides struct {
 	unmatched []*input.Cluster
 	// baseObjects are the objects that Before was resolved from.
 	baseObjects *input.ObjectSet
+	// inheritedFiles are those of the objects that After has only from the base.
+	inheritedFiles map[*manifest.File]bool
 	// reportNotices are warnings about the base that belong in the report.
 	reportNotices []model.Notice
 }
 
 // isDumped reports whether an object of the base comes from `kubectl get`.
 func (s *Sides) isDumped(object *manifest.Object) bool {
-	return s.baseObjects.IsDumped(s.baseObjects.KeyOf(object))
+	return s.baseObjects != nil && s.baseObjects.IsDumped(s.baseObjects.KeyOf(object))
 }
 
-// areEqual reports whether the change leaves every class and every Cluster as it is.
-func (s *Sides) areEqual() bool {
-	isSameCluster := func(old, cluster *input.Cluster) bool { return model.Equal(old.Object.Object, cluster.Object.Object) }
+// AreEqual reports whether the change leaves every class and every Cluster as it is.
+func (s *Sides) AreEqual() bool {
+	isSameCluster := func(old, cluster *input.Cluster) bool {
+		if old.Class != nil && cluster.Class != nil && cluster.Class.IsFlavor() {
+			return isUnchanged(old.Class, cluster.Class)
+		}
+		return model.Equal(old.Object.Object, cluster.Object.Object)
+	}
 	return slices.EqualFunc(s.Before.Classes, s.After.Classes, isUnchanged) && slices.EqualFunc(s.Before.Clusters, s.After.Clusters, isSameCluster)
 }
 
 // Load applies next over base. As with kubectl apply, what only base has stays. Each side has
 // its own CRDs, and the other's for the kinds that it lacks. The error is as that of input.Load.
-func Load(base, next input.Sources) (Sides, error) {
+//
+// With isFresh, the new side has the base's classes only if it has none itself, and likewise the Clusters.
+func Load(base, next input.Sources, isFresh bool) (Sides, error) {
 	shareStreams(&base, &next)
-	sides, err := load(base, next)
+	sides, err := load(base, next, isFresh)
 	if err != nil {
 		return sides, err
 	}
@@ -70,7 +79,7 @@ func checkBaseHasObjects(sides Sides, paths []string) error {
 }
 
 // load is Load for a base that may be empty. The two sides must share their streams.
-func load(base, next input.Sources) (Sides, error) {
+func load(base, next input.Sources, isFresh bool) (Sides, error) {
 	after, afterObjects, err := input.Read(next)
 	sides := Sides{After: after}
 	if err != nil {
@@ -108,7 +117,12 @@ func load(base, next input.Sources) (Sides, error) {
 	sides.baseFiles = fileNames(before, beforeObjects)
 	sides.baseIsEmpty = !slices.ContainsFunc(beforeObjects.All(), mayBeInTopology)
 	sides.baseObjects = beforeObjects
-	sides.overlay(beforeObjects, afterObjects, append(oldCRDs, beforeObjects.CRDs()...), next.AllowMissingCRDs)
+	oldCRDs = append(oldCRDs, beforeObjects.CRDs()...)
+	if isFresh {
+		sides.resolveApart(beforeObjects, afterObjects, oldCRDs, next.AllowMissingCRDs)
+	} else {
+		sides.overlay(beforeObjects, afterObjects, oldCRDs, next.AllowMissingCRDs)
+	}
 	return sides, checkStreamsHaveText(next.Streams, slices.Concat(next.Files, base.Files))
 }
 
@@ -183,6 +197,7 @@ func (s *Sides) overlay(beforeObjects, afterObjects *input.ObjectSet, oldCRDs []
 	// Give each side the objects that only the other names, but that it has too.
 	applied := afterObjects.All()
 	inherited := afterObjects.AddMissing(beforeObjects.All())
+	s.inheritedFiles = filesOf(inherited)
 	isBaseFile := filesOf(beforeObjects.All())
 	beforeObjects.AddMissing(alreadyRunning(applied, beforeObjects))
 	beforeObjects.AddWebhooksOf(afterObjects)
@@ -211,6 +226,25 @@ func (s *Sides) overlay(beforeObjects, afterObjects *input.ObjectSet, oldCRDs []
 			before.Clusters[i] = withoutStoredDefaults(cluster, successor)
 		}
 	}
+}
+
+// resolveApart resolves each side by itself, for a fresh comparison. A side that has no Cluster, or no class, takes the other's.
+func (s *Sides) resolveApart(beforeObjects, afterObjects *input.ObjectSet, oldCRDs []*manifest.Object, allowMissingCRDs bool) {
+	adoptNamespaces(afterObjects, beforeObjects)
+	given := afterObjects.All()
+	switch {
+	case !slices.ContainsFunc(given, input.IsClass) && slices.ContainsFunc(beforeObjects.All(), input.IsClass):
+		afterObjects.AddMissing(beforeObjects.All())
+	case len(afterObjects.OfKind(input.ClusterKind)) == 0:
+		afterObjects.AddMissing(beforeObjects.OfKind(input.ClusterKind))
+	}
+	beforeObjects.AddMissing(alreadyRunning(given, beforeObjects))
+	beforeObjects.AddWebhooksOf(afterObjects)
+
+	s.Before.Resolve(beforeObjects, newCatalog(oldCRDs, afterObjects.CRDs(), allowMissingCRDs))
+	s.After.Resolve(afterObjects, newCatalog(afterObjects.CRDs(), oldCRDs, allowMissingCRDs))
+	skipUnrelatedClusters(s.Before, s.After)
+	s.After.Notices = append(s.After.Notices, afterObjects.NotApplied(given)...)
 }
 
 // newCatalog returns a catalog of one side's own CRDs, with the other side's for the kinds that it lacks.

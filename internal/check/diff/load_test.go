@@ -64,7 +64,7 @@ func sourcesOf(t *testing.T, text string) input.Sources {
 
 func mustLoad(t *testing.T, base, next string) (before, after *input.Input) {
 	t.Helper()
-	sides, err := Load(sourcesOf(t, base), sourcesOf(t, next))
+	sides, err := Load(sourcesOf(t, base), sourcesOf(t, next), false)
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	return sides.Before, sides.After
 }
@@ -172,7 +172,7 @@ func TestOnlyAFaultInTheNewInputIsARejection(t *testing.T) {
 		"an empty base":      {base: "", next: wholeClass},
 		"an empty new input": {base: wholeClass, next: ""},
 	} {
-		_, err := Load(sourcesOf(t, test.base), sourcesOf(t, test.next))
+		_, err := Load(sourcesOf(t, test.base), sourcesOf(t, test.next), false)
 		_, isRejection := errors.AsType[*model.Rejection](err)
 		NewWithT(t).Expect(err).To(HaveOccurred(), name)
 		NewWithT(t).Expect(isRejection).To(Equal(test.isRejection), name)

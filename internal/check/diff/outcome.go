@@ -8,7 +8,10 @@ import (
 
 // A Result is what a change does to a whole input.
 type Result struct {
-	Clusters []*Outcome
+	// IsFresh is set if new Clusters were compared.
+	IsFresh      bool
+	ClassChanges []ClassChange
+	Clusters     []*Outcome
 	// Classes is for the changed classes that no Cluster uses, and for what concerns all Clusters of a class.
 	Classes Outcome
 	// Notices are about the input, and not about what the change does.
@@ -18,6 +21,10 @@ type Result struct {
 // An Outcome is what a change does to one Cluster. It holds no objects, so that a fleet is cheap to keep.
 type Outcome struct {
 	Namespace, Name string `redact:"-"`
+	// Case is that of the pair.
+	Case string
+	// IsFresh is set if the changes are the differences between two new Clusters, as they are for a refused update too.
+	IsFresh bool
 	// Changes are in the order of the topology, so the Cluster's own is first. Deleted objects are last.
 	Changes  []Change
 	Rollouts []model.Rollout
@@ -25,6 +32,8 @@ type Outcome struct {
 	Stages []Stage
 	// Refusals are why the change does not go through.
 	Refusals []model.Problem
+	// BaseRefusals are why a new Cluster was refused before the change, if it no longer is.
+	BaseRefusals []model.Problem
 	// Obstacles are why it could not be judged.
 	Obstacles []model.Problem
 	// Notices are those of the kind model.Consequence.
@@ -32,6 +41,11 @@ type Outcome struct {
 
 	// objectNames are the names by which the values of the fields refer to this Cluster's objects.
 	objectNames []objectName
+}
+
+// newOutcome returns the outcome of a pair of which nothing is known yet.
+func newOutcome(pair Pair) *Outcome {
+	return &Outcome{Namespace: pair.After.GetNamespace(), Name: pair.After.GetName(), Case: pair.Case}
 }
 
 // A Stage is a step of an upgrade that has to end before the next begins.
@@ -66,6 +80,8 @@ func (o *Outcome) Verdict() Verdict {
 		return Refused
 	case len(o.Rollouts) > 0:
 		return RollsOut
+	case len(o.BaseRefusals) > 0:
+		return Changed
 	case len(o.Changes) == 0:
 		return Unchanged
 	case o.Changes[0].Role == model.RoleCluster && o.Changes[0].Action == Created:

@@ -2,6 +2,7 @@ package repo
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -37,7 +38,7 @@ func (f fingerprint) withoutFile() fingerprint {
 	return f
 }
 
-// Since moves the findings that a commit has too out of the verdict and into Old.
+// Since moves the findings that a commit has too out of the verdict and into Old, and reviews the targets that have changed.
 func (r *Result) Since(ctx context.Context, ref string) error {
 	tree, err := gitref.Checkout(ctx, ref, []string{r.options.Root})
 	if err != nil {
@@ -45,10 +46,73 @@ func (r *Result) Since(ctx context.Context, ref string) error {
 	}
 	defer tree.Remove() //nolint:errcheck // At worst a temporary folder stays.
 
-	root, place := tree.Find(r.options.Root)
-	if place != gitref.InCommit || !slices.ContainsFunc(r.Findings, isWorthComparing) {
+	reviewer, err := r.newReviewer(ctx, tree)
+	switch {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case err != nil:
+		r.noteNoBase(ref, tree, err)
 		return nil
 	}
+	if err := reviewer.review(ctx); err != nil || !slices.ContainsFunc(r.Findings, isWorthComparing) {
+		return err
+	}
+
+	reviewer.base.wants = func(name string) bool { return r.mayShareFindingsWith(reviewer.inWorkTree(name)) }
+	base, err := reviewer.base.check(ctx)
+	if err != nil {
+		return fmt.Errorf("--base-ref: %w", err)
+	}
+
+	r.dropOld(base, reviewer.inWorkTree)
+	for _, target := range r.Targets {
+		target.excuseIfUnchanged(tree, ref)
+	}
+	r.settle()
+	return nil
+}
+
+// Compare returns a result whose Reviews compare new Clusters of each target with those of a commit. It has the Secrets even with an error.
+func Compare(ctx context.Context, options Options, ref string) (*Result, error) {
+	tree, err := gitref.Checkout(ctx, ref, []string{options.Root})
+	if err != nil {
+		return nil, fmt.Errorf("--base-ref: %w", err)
+	}
+	defer tree.Remove() //nolint:errcheck // At worst a temporary folder stays.
+
+	// The check finds the values that each target takes.
+	c, err := newChecker(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	if len(c.layout.Targets) == 0 {
+		return nil, errors.New("there is no class or plain Cluster here; name the input with -f")
+	}
+	c.wants = func(name string) bool { return !slices.Contains(c.layout.Suites, name) }
+	result, err := c.check(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	reviewer, err := result.newReviewer(ctx, tree)
+	if err != nil {
+		return result, fmt.Errorf("--base-ref: %s", tree.Rename(err.Error()))
+	}
+	reviewer.skipsUpdates = true
+	return result, reviewer.review(ctx)
+}
+
+// newReviewer finds the targets of a commit that is checked out.
+func (r *Result) newReviewer(ctx context.Context, tree *gitref.Tree) (*reviewer, error) {
+	root, place := tree.Find(r.options.Root)
+	if place != gitref.InCommit {
+		return nil, fmt.Errorf("it has no %s", r.options.Root)
+	}
+	options, err := r.options.inCommit(tree, root)
+	if err != nil {
+		return nil, err
+	}
+	base, err := newChecker(ctx, options)
 
 	inWorkTree := func(path string) string {
 		if relative, err := filepath.Rel(root, path); err == nil && tree.Rename(path) != path {
@@ -56,28 +120,7 @@ func (r *Result) Since(ctx context.Context, ref string) error {
 		}
 		return path
 	}
-	options, err := r.options.inCommit(tree, root)
-	if err != nil {
-		r.noteNoBase(ref, tree, err)
-		return nil
-	}
-	options.wants = func(name string) bool { return r.mayShareFindingsWith(inWorkTree(name)) }
-
-	base, err := Check(ctx, options)
-	if ctx.Err() != nil || (err != nil && len(model.ProblemsIn(err)) == 1 && model.ProblemsIn(err)[0].File == "") {
-		return fmt.Errorf("--base-ref: %w", err)
-	}
-	if err != nil {
-		r.noteNoBase(ref, tree, err)
-		return nil
-	}
-
-	r.dropOld(base, inWorkTree)
-	for _, target := range r.Targets {
-		target.excuseIfUnchanged(tree, ref)
-	}
-	r.settle()
-	return nil
+	return &reviewer{result: r, base: base, inWorkTree: inWorkTree, rename: tree.Rename}, err
 }
 
 // noteNoBase warns that a commit cannot be checked.

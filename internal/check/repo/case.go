@@ -38,6 +38,7 @@ type outcome struct {
 	// guesses are those that the case was judged with, and refused are the names of those that were refused all the same.
 	guesses []guess.Guess
 	refused []string
+	values  *guess.Values
 	// refusedDefaults are the refusals of templates' empty defaults.
 	refusedDefaults []model.Problem
 }
@@ -125,7 +126,7 @@ func (c *checker) load(j job, values *guess.Values) (*input.Input, error) {
 // attempt lints a case with one set of values. It returns the names of the guesses that are to blame for anything.
 func (c *checker) attempt(ctx context.Context, running *engine.Engine, j job, values *guess.Values) (*outcome, []string) {
 	loaded, err := c.load(j, values)
-	o := &outcome{secrets: loaded.Secrets, guesses: values.Guesses()}
+	o := &outcome{secrets: loaded.Secrets, guesses: values.Guesses(), values: values}
 	if err != nil {
 		// The unit could be read with markers, so an example's value may have broken its YAML.
 		o.setError(err)

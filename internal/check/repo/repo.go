@@ -35,6 +35,8 @@ type Options struct {
 	Explore *explore.Options
 	// EnableExec allows the commands that suites name to be run.
 	EnableExec bool
+	// KeepsCRDs is set if the engine's servers cannot replace a CRD that has objects.
+	KeepsCRDs bool
 
 	// WithEngine calls work with a new engine, and stops that afterwards.
 	WithEngine func(ctx context.Context, work func(context.Context, *engine.Engine) error) error
@@ -59,8 +61,12 @@ func Check(ctx context.Context, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	return c.check(ctx)
+}
 
-	result := &Result{LeftOut: c.layout.LeftOut, CRDPaths: c.crds.Paths, Notes: c.crds.Notices, options: options}
+// check judges the targets that are wanted.
+func (c *checker) check(ctx context.Context) (*Result, error) {
+	result := &Result{LeftOut: c.layout.LeftOut, CRDPaths: c.crds.Paths, Notes: c.crds.Notices, options: c.Options, checker: c}
 	targets := slices.DeleteFunc(slices.Clone(c.layout.Targets), func(target *layout.Target) bool { return !c.isWanted(target.Name) })
 	suites := loadSuites(slices.DeleteFunc(slices.Clone(c.layout.Suites), func(path string) bool { return !c.isWanted(path) }))
 

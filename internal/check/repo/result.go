@@ -21,6 +21,8 @@ type Result struct {
 	// Old are the findings that the base has too. There are none without a base.
 	Old     []lint.Finding
 	LeftOut []layout.LeftOut
+	// Reviews say what has changed since the base.
+	Reviews []*Review
 	// Notes ask nothing of the user.
 	Notes []model.Notice `redact:"-"`
 	// CRDPaths are where the CRDs were found.
@@ -31,6 +33,7 @@ type Result struct {
 	Secrets redact.Redactor `redact:"-"`
 
 	options Options
+	checker *checker
 }
 
 // A Target is a class, a flavor or a suite, with its verdict.

@@ -3,11 +3,12 @@ package suite
 import (
 	"slices"
 
+	"github.com/classcheck/classcheck/internal/input"
 	"github.com/classcheck/classcheck/internal/input/manifest"
 	"github.com/classcheck/classcheck/internal/model"
 )
 
-// The configuration file is read by the rules of suites, and has some of their keys. These functions are for it and for check.
+// The configuration file is read by the rules of suites, and has some of their keys. These functions are for it, and for check and diff.
 
 // Decode fills the struct that target points to from a document. It returns every unknown key and wrong type, each with its line.
 func Decode(source *manifest.Object, target any) []model.Problem {
@@ -48,6 +49,12 @@ func BadInputs(cases []*Case) []string {
 		}
 	}
 	return slices.DeleteFunc(refused, func(path string) bool { return slices.Contains(accepted, path) })
+}
+
+// Start returns where a case's input is, the name of its Cluster if it gives one, and the edits with which it creates that.
+// It returns false for a case that expects to be refused.
+func (c *Case) Start() (sources input.Sources, cluster string, edits []input.Edit, isAccepted bool) {
+	return c.sources, c.test.Cluster, c.creation.edits, c.creation.rejected == nil
 }
 
 // FeatureGates returns the gates that a case's suite states.

@@ -69,7 +69,7 @@ func StoredValues(problems []model.Problem, source, stored map[string]any) []mod
 		_, inSource := source[name]
 		_, isStored := stored[name]
 		if isStored && !inSource {
-			problems[i].Hint += "; the old class's default was stored in the Cluster, and applying a manifest does not remove it; edit the Cluster"
+			problems[i].Hint += "; the old class's default was stored in the Cluster, and applying a manifest does not remove it; edit the Cluster, as --unset-var does"
 		}
 	}
 	return problems

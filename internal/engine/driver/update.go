@@ -147,7 +147,7 @@ func (s *Session) writeCluster(ctx context.Context, cluster *input.Cluster, chan
 	})
 }
 
-// writeClusterOnce makes edits to the stored Cluster, as kubectl edit does, or applies a manifest server-side.
+// writeClusterOnce makes edits to the stored Cluster, as kubectl edit does, or applies a manifest.
 func (s *Session) writeClusterOnce(ctx context.Context, cluster *input.Cluster, change input.Change) error {
 	changed, err := s.changedStoredCluster(ctx, cluster, change)
 	if err != nil {
@@ -160,6 +160,10 @@ func (s *Session) writeClusterOnce(ctx context.Context, cluster *input.Cluster, 
 		problems, err = s.send(ctx, changed.Object, func(ctx context.Context, content client.Object) error {
 			return s.client.Update(ctx, content, fieldOwner, s.fieldValidation())
 		})
+	case change.IsClientSide:
+		problems, err = s.applyClientSide(ctx, cluster, changed)
+	case len(change.Unset) > 0:
+		problems, err = s.applyAndUnset(ctx, cluster, changed, change.Unset)
 	case hasNewManifest(cluster, change):
 		problems, err = s.applyManifest(ctx, cluster, changed)
 	}

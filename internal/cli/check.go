@@ -74,10 +74,18 @@ The exit code is 1 if a target failed, or else 2 if one could not be judged.`,
 
 // check judges the repository at root, and reports the result.
 func (a *app) check(ctx context.Context, flags *checkFlags, root string) error {
-	options, err := a.checkOptions(flags, root)
+	search, err := flags.search("check")
 	if err != nil {
 		return err
 	}
+	options, err := a.repositoryOptions(&flags.inputFlags, root)
+	if err != nil {
+		return err
+	}
+	options.TestData = flags.testData
+	options.Strict = flags.strict
+	options.Explore = search
+
 	if flags.writeConfig && flags.config.Path != "" {
 		return fmt.Errorf("--write-config: %s is there already, and is not overwritten", flags.config.Path)
 	}
@@ -124,12 +132,8 @@ func (a *app) check(ctx context.Context, flags *checkFlags, root string) error {
 	}
 }
 
-// checkOptions checks the flags, and turns them into the options of a check.
-func (a *app) checkOptions(flags *checkFlags, root string) (repo.Options, error) {
-	search, err := flags.search("check")
-	if err != nil {
-		return repo.Options{}, err
-	}
+// repositoryOptions checks the flags that check and diff share, and turns them into options.
+func (a *app) repositoryOptions(flags *inputFlags, root string) (repo.Options, error) {
 	settings, err := flags.settings()
 	if err != nil {
 		return repo.Options{}, err
@@ -143,9 +147,6 @@ func (a *app) checkOptions(flags *checkFlags, root string) (repo.Options, error)
 		Root:       root,
 		Config:     flags.config,
 		Settings:   settings,
-		TestData:   flags.testData,
-		Strict:     flags.strict,
-		Explore:    search,
 		EnableExec: flags.enableExec,
 		KeepsCRDs:  flags.backend != backend.Embedded,
 		WithEngine: func(ctx context.Context, work func(context.Context, *engine.Engine) error) error {

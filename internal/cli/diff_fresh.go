@@ -31,10 +31,12 @@ func (a *app) diffRepository(ctx context.Context, flags *diffFlags) error {
 		return errors.New("--var, --unset-var, --base-var, --base-env and --cluster are for one input; name it with -f")
 	}
 
-	options, err := a.checkOptions(&checkFlags{lintFlags: lintFlags{inputFlags: flags.inputFlags}, testData: flags.config.TestData}, ".")
+	options, err := a.repositoryOptions(&flags.inputFlags, ".")
 	if err != nil {
 		return err
 	}
+	options.TestData = flags.config.TestData
+
 	result, err := repo.Compare(ctx, options, flags.baseRef)
 	if result != nil {
 		a.printer.Hide(result.Secrets)

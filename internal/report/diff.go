@@ -239,6 +239,11 @@ func (o *outline) addChanges(changes []diff.Change, isFresh bool, depth, diffDep
 		o.add(depth, "%s (%s) %s%s", change.Role, change.Kind, action, lostMachines(change))
 
 		for _, field := range change.Fields {
+			if field.MovedFrom != "" {
+				o.add(depth+1, "%s moves to %s%s", field.MovedFrom, field.Path, causeText(field.Cause))
+				continue
+			}
+
 			lines := field.Lines()
 			if len(lines) == 0 {
 				o.add(depth+1, "%s: %s → %s%s", field.Path, valueText(field.Before), valueText(field.After), causeText(field.Cause))

@@ -50,6 +50,7 @@ type (
 		Before    *any         `json:"before,omitempty"`
 		After     *any         `json:"after,omitempty"`
 		Diff      string       `json:"diff,omitempty"`
+		MovedFrom string       `json:"movedFrom,omitempty"`
 		Source    model.Source `json:"source"`
 		Patch     string       `json:"patch,omitempty"`
 		Ceased    bool         `json:"ceased,omitempty"`
@@ -126,6 +127,7 @@ func toChangedFieldJSON(field diff.Field) changedFieldJSON {
 		Before:    field.Before,
 		After:     field.After,
 		Diff:      strings.Join(field.Lines(), "\n"),
+		MovedFrom: field.MovedFrom,
 		Source:    field.Cause.Source,
 		Patch:     field.Cause.Patch,
 		Ceased:    field.Cause.Ceased,

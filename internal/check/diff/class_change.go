@@ -232,7 +232,7 @@ func (c *classComparison) versionsThatBreak(found difference) string {
 	}
 }
 
-// compareTemplates adds an edit for each template whose spec is edited under the same name. The Clusters show what follows from that.
+// compareTemplates adds an edit for each template whose spec is edited under the same name.
 func (c *classComparison) compareTemplates() {
 	for _, template := range c.class.Templates {
 		old := c.old.Template(template.GroupVersionKind().GroupKind(), template.GetName())
@@ -246,10 +246,25 @@ func (c *classComparison) compareTemplates() {
 			edit.Text = "moves to " + template.GroupVersionKind().Version
 		case !model.Equal(specOf(old), specOf(template)):
 			edit.Text = "is edited in place"
+			edit.Field = Field{Before: new(specOf(old)), After: new(specOf(template))}
 		default:
 			continue
 		}
 		c.edits = append(c.edits, edit)
+	}
+}
+
+// dropTemplateDiffs takes the diffs of the templates out of a result whose Clusters show what follows from them.
+func (r Result) dropTemplateDiffs() {
+	if !slices.ContainsFunc(r.Clusters, func(outcome *Outcome) bool { return len(outcome.Changes) > 0 }) {
+		return
+	}
+	for _, change := range r.ClassChanges {
+		for i, edit := range change.Edits {
+			if edit.Part == PartTemplate {
+				change.Edits[i].Field = Field{}
+			}
+		}
 	}
 }
 

@@ -75,6 +75,7 @@ func (c *Comparison) Run(ctx context.Context) Result {
 		outcome.Notices = append(outcome.Notices, c.otherWayNotices(ctx, pair, outcome)...)
 		c.Done()
 	})
+	result.dropTemplateDiffs()
 
 	if c.IsFresh {
 		cases, notices := c.patchCases(ctx, result.Clusters)

@@ -1,6 +1,8 @@
 package diff
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -18,7 +20,9 @@ type Field struct {
 	Path string
 	// Before and After are nil where there is no such field.
 	Before, After *any
-	Cause         Cause
+	// MovedFrom is set if the value is the same, and had this path before. Only two new Clusters are compared in that way.
+	MovedFrom string
+	Cause     Cause
 }
 
 // newField returns the field for a difference, without a cause.
@@ -32,6 +36,38 @@ func newField(found difference) Field {
 	}
 	return field
 }
+
+// withMoves joins each field that is gone with a new one that has its value and ends in the same name.
+func withMoves(fields []Field) []Field {
+	for i := 0; i < len(fields); i++ {
+		added := fields[i]
+		from := slices.IndexFunc(fields, func(gone Field) bool {
+			return added.Before == nil && gone.After == nil && lastStep(gone.Path) == lastStep(added.Path) && model.Equal(*gone.Before, *added.After)
+		})
+		if from < 0 {
+			continue
+		}
+
+		fields[i].Before = fields[from].Before
+		fields[i].MovedFrom = fields[from].Path
+		fields = slices.Delete(fields, from, from+1)
+		if from < i {
+			i--
+		}
+	}
+	return fields
+}
+
+// lastStep returns the end of a path: an item's name with its bracket, or a field's name with its dot.
+func lastStep(path string) string {
+	if strings.HasSuffix(path, "]") && !numberedItem.MatchString(path) {
+		return path[max(0, strings.LastIndex(path, "[")):]
+	}
+	return path[max(0, strings.LastIndex(path, ".")):]
+}
+
+// numberedItem matches a path that ends in an item without a name.
+var numberedItem = regexp.MustCompile(`\[\d+]$`)
 
 // Lines returns a unified diff of the two values, or nothing if both fit on the path's own line.
 func (f Field) Lines() []string {

@@ -82,6 +82,7 @@ func (o *Outcome) describeFresh(before, after *model.Topology) {
 				field.Cause = causeOf(found, before.Trace().Of(object.Role), after.Trace().Of(object.Role))
 				change.Fields = append(change.Fields, field)
 			}
+			change.Fields = withMoves(change.Fields)
 		}
 		o.Changes = append(o.Changes, change)
 	}

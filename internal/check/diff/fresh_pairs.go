@@ -2,7 +2,7 @@ package diff
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -139,7 +139,7 @@ func withoutUnknownParts(cluster, unedited *input.Cluster) *input.Cluster {
 	return cluster
 }
 
-// patchCases returns an outcome for each changed patch that shows more when it is switched on than the Clusters have shown.
+// patchCases returns an outcome for each changed patch that shows more when it is switched on, or off, than the Clusters have shown.
 // It starts from the first pair of each class, whose outcome is among the given ones.
 func (c *Comparison) patchCases(ctx context.Context, outcomes []*Outcome) ([]*Outcome, []model.Notice) {
 	var cases []*Outcome
@@ -159,9 +159,10 @@ func (c *Comparison) patchCases(ctx context.Context, outcomes []*Outcome) ([]*Ou
 		switcher.inNew = patchcase.NewFinder(ctx, c.Engine, resume(pair.After), patchcase.Options{})
 		switcher.inOld = patchcase.NewFinder(ctx, c.Engine, resume(pair.Before), patchcase.Options{})
 
-		found := make([]*Outcome, len(names))
-		warnings := make([][]model.Notice, len(names))
-		engine.Each(len(names), func(j int) { found[j], warnings[j] = switcher.outcomeOf(ctx, names[j]) })
+		// Each patch has two places: one for on, and one for off.
+		found := make([]*Outcome, 2*len(names))
+		warnings := make([][]model.Notice, len(found))
+		engine.Each(len(found), func(j int) { found[j], warnings[j] = switcher.outcomeOf(ctx, names[j/2], j%2 == 0) })
 		cases = append(cases, withoutRepeatedCases(found)...)
 		notices = append(notices, slices.Concat(warnings...)...)
 	}
@@ -182,7 +183,10 @@ func withoutRepeatedCases(outcomes []*Outcome) []*Outcome {
 	return kept
 }
 
-// A switcher switches on the patches of one pair.
+// madeUpLabel stands in place of a file for the values that switch a patch on.
+const madeUpLabel = "made up"
+
+// A switcher switches the patches of one pair.
 type switcher struct {
 	*Comparison
 	pair Pair
@@ -191,9 +195,12 @@ type switcher struct {
 	inNew, inOld *patchcase.Finder
 }
 
-// outcomeOf compares the pair with a patch switched on. It returns nil if that shows nothing further.
-func (s *switcher) outcomeOf(ctx context.Context, name string) (*Outcome, []model.Notice) {
-	pair, err := s.switchedOn(ctx, name)
+// outcomeOf compares the pair with a patch switched on or off. It returns nil if that shows nothing further.
+func (s *switcher) outcomeOf(ctx context.Context, name string, isOn bool) (*Outcome, []model.Notice) {
+	pair, err := s.switched(ctx, name, isOn)
+	if errors.Is(err, errNoValues) && !isOn {
+		return nil, nil
+	}
 	if err != nil {
 		position := s.pair.After.Class.LocatePatch(name)
 		return nil, []model.Notice{consequence(model.Problem{Position: position, Patch: name, Message: "what it does is not shown: " + err.Error()})}
@@ -202,7 +209,9 @@ func (s *switcher) outcomeOf(ctx context.Context, name string) (*Outcome, []mode
 	outcome := newOutcome(pair)
 	_, _, err = s.compareFresh(ctx, pair, outcome)
 	outcome.record(nil, err)
-	outcome.Changes = withoutFields(outcome.Changes, s.shown.has)
+	outcome.Changes = withoutFields(outcome.Changes, func(change Change, field Field) bool {
+		return s.shown.has(change, field) || (change.Role == model.RoleCluster && field.Cause.File == madeUpLabel)
+	})
 	outcome.Changes = slices.DeleteFunc(outcome.Changes, func(change Change) bool {
 		return change.Action != Updated && slices.ContainsFunc(s.shown.Changes, func(other Change) bool { return other.Role == change.Role })
 	})
@@ -220,8 +229,10 @@ func (o *Outcome) has(change Change, field Field) bool {
 	return slices.ContainsFunc(o.Changes, func(other Change) bool { return other.Role == change.Role && slices.ContainsFunc(other.Fields, isSame) })
 }
 
-// switchedOn returns the pair with the values that make a patch run in the new class or, if that has lost it, in the old.
-func (s *switcher) switchedOn(ctx context.Context, name string) (Pair, error) {
+var errNoValues = errors.New("no values were found with which it runs; give a Cluster or a suite that has some")
+
+// switched returns the pair with the values that switch a patch on or off in the new class or, if that has lost it, in the old.
+func (s *switcher) switched(ctx context.Context, name string, isOn bool) (Pair, error) {
 	isNamed := func(patch clusterv1.ClusterClassPatch) bool { return patch.Name == name }
 	finder := s.inNew
 	start := s.pair
@@ -231,30 +242,38 @@ func (s *switcher) switchedOn(ctx context.Context, name string) (Pair, error) {
 		start.Before, start.After = start.After, start.Before
 	}
 
-	found, err := finder.Find(ctx, finder.Patches()[slices.IndexFunc(finder.Patches(), isNamed)], true)
+	found, err := finder.Find(ctx, finder.Patches()[slices.IndexFunc(finder.Patches(), isNamed)], isOn)
 	if err != nil {
 		return Pair{}, err
 	}
 	if found == nil {
-		return Pair{}, fmt.Errorf("no values were found with which it runs; give a Cluster or a suite that has some")
+		return Pair{}, errNoValues
 	}
 
-	pair, err := start.Edited(found.Edits("made up")...)
+	pair, err := start.Edited(found.Edits(madeUpLabel)...)
 	if isRemoved {
 		pair.Before, pair.After = pair.After, pair.Before
 	}
-	pair.Case = "with patch " + name + " on" + settingsText(found)
+	state := " off"
+	if isOn {
+		state = " on"
+	}
+	pair.Case = "with patch " + name + state + settingsText(found, start.After)
 	return pair, err
 }
 
-// settingsText says what a case has changed in its Cluster.
-func settingsText(c *patchcase.Case) string {
+// settingsText says what a case changes in a Cluster.
+func settingsText(c *patchcase.Case, cluster *input.Cluster) string {
 	var settings []string
 	if c.Version != "" {
 		settings = append(settings, "version "+c.Version)
 	}
+	current := variables.Defaulted(rootOf(cluster.Class), cluster.Variables())
 	for _, name := range slices.Sorted(maps.Keys(c.Variables)) {
-		settings = append(settings, name+"="+briefOrNone(c.Variables[name]))
+		whole := difference{label: name, before: side{value: current[name], present: true}, after: side{value: c.Variables[name], present: true}}
+		for _, found := range whole.split() {
+			settings = append(settings, found.label+"="+briefOrNone(found.after.value))
+		}
 	}
 	for _, role := range slices.Sorted(maps.Keys(c.Workers)) {
 		settings = append(settings, "a worker of class "+c.Workers[role])
@@ -262,5 +281,5 @@ func settingsText(c *patchcase.Case) string {
 	if len(settings) == 0 {
 		return ""
 	}
-	return " (" + strings.Join(settings, ", ") + ")"
+	return " (" + model.List(settings) + ")"
 }

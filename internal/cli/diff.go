@@ -262,7 +262,11 @@ func selectPairs(comparison *diff.Comparison, flags *diffFlags) ([]diff.Pair, er
 	clusters, err := comparison.After.Select(flags.cluster)
 	var pairs []diff.Pair
 	for _, cluster := range clusters {
-		pairs = append(pairs, diff.Pair{Before: comparison.Before.Cluster(cluster.FullName()), After: cluster})
+		pair := diff.Pair{Before: comparison.Before.Cluster(cluster.FullName()), After: cluster}
+		if flags.isFresh {
+			pair = comparison.FreshPair(cluster)
+		}
+		pairs = append(pairs, pair)
 	}
 	return append(pairs, madeUp...), err
 }

@@ -53,14 +53,17 @@ func (a *app) diffRepository(ctx context.Context, flags *diffFlags) error {
 	var all diff.Result
 	for _, review := range result.Reviews {
 		all.Clusters = append(all.Clusters, review.Fresh.Clusters...)
-		if review.Remark != "" && flags.failOn == failOnChange {
-			return exitCode(exitAtFault)
-		}
 		if review.Unread != nil {
 			all.Clusters = append(all.Clusters, review.Unread)
 		}
 	}
-	return flags.exitCodeOf(all)
+	if err := flags.exitCodeOf(all); err != nil {
+		return err
+	}
+	if flags.failOn == failOnChange && len(result.Reviews) > 0 {
+		return exitCode(exitAtFault)
+	}
+	return nil
 }
 
 // loadSuiteComparison returns a comparison with a pair for each case of the suites that is meant to be accepted.

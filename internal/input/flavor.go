@@ -64,7 +64,7 @@ func (in *Input) resolveFlavors(objects *ObjectSet, catalog *Catalog) []*Class {
 	}
 
 	// What belongs to no Cluster is known only now.
-	rest := slices.DeleteFunc(objects.All(), func(object *manifest.Object) bool { return objects.used[object] })
+	rest := objects.Unused()
 	for _, flavor := range flavors {
 		flavor.addRest(rest, objects, catalog)
 		catalog.addFlavorCRDs(flavor)

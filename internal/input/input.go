@@ -34,6 +34,8 @@ type Input struct {
 	Supplied []string
 	// Included are the files that kustomizations and charts led to.
 	Included []string
+	// Unapplied are the objects that no class and no Cluster uses. Only a comparison of new Clusters has them filled in.
+	Unapplied []*manifest.Object
 }
 
 // WithClasses returns a copy in which each class is replaced by what change returns for it.

@@ -101,6 +101,11 @@ func (s *ObjectSet) collect(object *manifest.Object) []model.Problem {
 // All returns the objects other than CRDs, in a slice of the caller's own.
 func (s *ObjectSet) All() []*manifest.Object { return slices.Clone(s.objects) }
 
+// Unused returns the objects that no class and no Cluster uses.
+func (s *ObjectSet) Unused() []*manifest.Object {
+	return slices.DeleteFunc(s.All(), func(object *manifest.Object) bool { return s.used[object] })
+}
+
 // CRDs returns the CRDs, copies of the same one included.
 func (s *ObjectSet) CRDs() []*manifest.Object { return s.crds }
 

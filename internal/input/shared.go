@@ -54,6 +54,7 @@ func (s *Shared) Load(objects []*manifest.Object, statedGates FeatureGates) (*In
 	}
 
 	loaded.Resolve(set, s.catalog)
+	loaded.Unapplied = set.Unused()
 	loaded.Notices = append(loaded.Notices, set.NotApplied(set.All())...)
 	return loaded, nil
 }

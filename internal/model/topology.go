@@ -83,6 +83,11 @@ var serverSetMetadata = []string{
 	"selfLink", "deletionTimestamp", "deletionGracePeriodSeconds", "finalizers",
 }
 
+// IsUndeclared reports whether a name is that of a field which Declared leaves out of an object, or out of its metadata.
+func IsUndeclared(name string) bool {
+	return name == "status" || slices.Contains(serverSetMetadata, name)
+}
+
 // toolSetAnnotations are the annotations in which kubectl and Cluster API keep their own state.
 var toolSetAnnotations = []string{
 	"kubectl.kubernetes.io/last-applied-configuration",

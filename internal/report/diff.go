@@ -80,23 +80,13 @@ func (d Diff) Summary() string {
 	if verdict := d.Classes.Verdict(); verdict == diff.Unjudged || verdict == diff.Refused {
 		summary += "; a class without Clusters is " + verdictWords[verdict]
 	}
-	if count := d.countBreakingEdits(); count > 0 {
+	if len(d.Others) > 0 {
+		summary += "; " + model.Count(len(d.Others), "other object") + " changed"
+	}
+	if count := d.BreakingEdits(); count > 0 {
 		summary += "; " + model.Count(count, "breaking change") + " to a class"
 	}
 	return summary
-}
-
-// countBreakingEdits counts the edits of classes that break Clusters which are valid today.
-func (d Diff) countBreakingEdits() int {
-	count := 0
-	for _, change := range d.ClassChanges {
-		for _, edit := range change.Edits {
-			if edit.Breaks != "" {
-				count++
-			}
-		}
-	}
-	return count
 }
 
 func (d Diff) text(w io.Writer, _ bool) error {
@@ -105,6 +95,9 @@ func (d Diff) text(w io.Writer, _ bool) error {
 	_, err := io.WriteString(w, o.String())
 	return err
 }
+
+// othersHeading stands above the changes to the objects that go to no server.
+const othersHeading = "Other objects, as they are written"
 
 // addDiff writes what has changed in the classes, and then each group of Clusters that have the same outcome.
 func (o *outline) addDiff(d Diff) {
@@ -128,6 +121,14 @@ func (o *outline) addDiff(d Diff) {
 			o.add(1, "a new Cluster would get this:")
 		}
 		o.addChanges(first.Changes, first.IsFresh, 1, 3)
+	}
+
+	if len(d.Others) > 0 {
+		if o.Len() > 0 {
+			o.add(0, "")
+		}
+		o.add(0, othersHeading)
+		o.addChanges(d.Others, true, 1, 3)
 	}
 }
 

@@ -13,6 +13,7 @@ type (
 	diffJSON struct {
 		Classes  []classChangeJSON `json:"classes,omitempty"`
 		Clusters []outcomeJSON     `json:"clusters"`
+		Others   []changeJSON      `json:"others,omitempty"`
 		remarksJSON
 	}
 	outcomeJSON struct {
@@ -84,7 +85,12 @@ func (d Diff) toJSON() diffJSON {
 	clusters := convertAll(d.Clusters, func(outcome *diff.Outcome) outcomeJSON {
 		return toOutcomeJSON(outcome, groupNumbers[outcome])
 	})
-	return diffJSON{Classes: convertAll(d.ClassChanges, toClassChangeJSON), Clusters: clusters, remarksJSON: toRemarksJSON(&d.Classes)}
+	return diffJSON{
+		Classes:     convertAll(d.ClassChanges, toClassChangeJSON),
+		Clusters:    clusters,
+		Others:      convertAll(d.Others, toChangeJSON),
+		remarksJSON: toRemarksJSON(&d.Classes),
+	}
 }
 
 func toOutcomeJSON(outcome *diff.Outcome, group int) outcomeJSON {

@@ -45,6 +45,7 @@ func (d Diff) markdown(w io.Writer) error {
 		showChanges = openChanges
 	}
 	c.addGroups(d.Groups(), "####", showChanges)
+	c.addOthers(d.Others, "####")
 
 	_, err := io.WriteString(w, c.String())
 	return err
@@ -70,6 +71,16 @@ func (c *comment) addGroups(groups []diff.Group, headingMark string, showChanges
 		}
 		c.addOr(showChanges(group[0]), "the changed objects")
 	}
+}
+
+// addOthers adds the changes to the objects that go to no server.
+func (c *comment) addOthers(changes []diff.Change, headingMark string) {
+	if len(changes) == 0 {
+		return
+	}
+	var o outline
+	o.addChanges(changes, true, 0, 0)
+	c.addOr(headingMark+" "+othersHeading+"\n\n"+diffBlock(o.String()), "the other objects that have changed")
 }
 
 // groupOverview has a group's Clusters, a table of its rollouts, and its messages.

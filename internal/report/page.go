@@ -78,8 +78,8 @@ func findingOnPage(finding lint.Finding) html.Remark {
 func (t Tests) OnPage(page html.Page) html.Page {
 	failures := html.Section{Heading: "Failures"}
 	others := html.Section{Heading: "Tests that passed", Folded: true}
-	if t.Count(suite.Skipped) > 0 {
-		others.Heading = "Tests that passed or were skipped"
+	if t.Count(suite.Skipped)+t.countKnownFailures() > 0 {
+		others.Heading = "Tests that passed, were skipped or are known to fail"
 	}
 
 	for _, result := range t.Results {
@@ -89,6 +89,9 @@ func (t Tests) OnPage(page html.Page) html.Page {
 			continue
 		}
 		shown := html.Remark{Position: result.Position, Level: string(result.Status), Text: result.Name}
+		if result.KnownFailure != "" {
+			shown = html.Remark{Position: result.Position, Level: string(lint.Warning), Text: result.Name + " is known to fail: " + result.KnownFailure}
+		}
 		others.Entries = append(others.Entries, html.Entry{Remarks: []html.Remark{shown}})
 	}
 
@@ -139,6 +142,11 @@ func (d Diff) OnPage(page html.Page) html.Page {
 	sections := []html.Section{classes}
 	for _, group := range d.Groups() {
 		sections = append(sections, html.Section{Heading: groupHeading(group), Entries: []html.Entry{groupEntry(group)}})
+	}
+	if len(d.Others) > 0 {
+		var o outline
+		o.addChanges(d.Others, true, 0, 0)
+		sections = append(sections, html.Section{Heading: othersHeading, Entries: []html.Entry{{Lines: slices.Collect(strings.Lines(o.String()))}}})
 	}
 	return withResults(page, d.Summary(), sections)
 }

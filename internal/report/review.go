@@ -36,12 +36,15 @@ func reviewHeading(review *repo.Review) string {
 }
 
 // updateVerdict answers whether running Clusters can take a change. It is empty if that was not tried.
-func updateVerdict(update diff.Result) string {
+func updateVerdict(review *repo.Review) string {
+	update := review.Update
 	switch {
 	case len(update.Clusters) == 0:
 		return ""
 	case update.Is(diff.Refused):
 		return "Running Clusters cannot take this change"
+	case review.Fresh.BreakingEdits() > 0:
+		return "Running Clusters of the kinds that are marked BREAKS cannot take this change"
 	case update.Is(diff.Unjudged):
 		return "It is not known whether running Clusters can take this change"
 	case update.Is(diff.RollsOut):
@@ -60,7 +63,7 @@ func telling(update diff.Result) []diff.Group {
 func linesOf(review *repo.Review) []string {
 	var o outline
 	o.addDiff(Diff{Result: review.Fresh})
-	if verdict := updateVerdict(review.Update); verdict != "" {
+	if verdict := updateVerdict(review); verdict != "" {
 		o.add(0, "")
 		o.add(0, "%s", verdict)
 	}
@@ -94,8 +97,11 @@ func (r Reviews) markdown(w io.Writer) error {
 // addReviews adds the reviews, with nothing folded. In each, the verdict on running Clusters comes before the long parts.
 func (c *comment) addReviews(reviews []*repo.Review) {
 	for i, review := range reviews {
-		heading := "#### " + escapeMarkdown(reviewHeading(review)) + "\n\n"
-		if verdict := updateVerdict(review.Update); verdict != "" {
+		heading := "#### " + escapeMarkdown(strings.Join(review.Targets, ", ")) + "\n\n"
+		if review.Remark != "" {
+			heading += "It " + escapeMarkdown(review.Remark) + ".\n\n"
+		}
+		if verdict := updateVerdict(review); verdict != "" {
 			heading += "**" + verdict + ".**\n\n"
 		}
 		if !c.fits(heading) {
@@ -106,6 +112,7 @@ func (c *comment) addReviews(reviews []*repo.Review) {
 		c.addClasses(Diff{Result: review.Fresh}, "#####")
 		c.addGroups(telling(review.Update), "##### Running", func(*diff.Outcome) string { return "" })
 		c.addGroups(review.Fresh.Groups(), "##### New", openChanges)
+		c.addOthers(review.Fresh.Others, "#####")
 	}
 }
 
@@ -119,7 +126,7 @@ type reviewJSON struct {
 
 func toReviewJSON(review *repo.Review) reviewJSON {
 	convert := func(result diff.Result) *diffJSON {
-		if len(result.Clusters) == 0 {
+		if len(result.Clusters) == 0 && result.IsEmpty() {
 			return nil
 		}
 		return new(Diff{Result: result}.toJSON())

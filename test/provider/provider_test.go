@@ -57,7 +57,7 @@ var scenarios = []scenario{
 	}},
 	{"a move to another version", diffVersions, func(g Gomega, got result) {
 		g.Expect(got.code).To(BeZero(), got.stderr)
-		g.Expect(got.stdout).To(Equal("Cluster default/demo, unchanged\n"))
+		g.Expect(got.stdout).To(HaveSuffix("\nCluster default/demo, unchanged\n"))
 	}},
 }
 
@@ -81,7 +81,10 @@ func TestManagerGivesTheAnswersOfAManagementCluster(t *testing.T) {
 	// want has the management cluster's results, by scenario. Its manager ends with this subtest.
 	want := make([]result, len(scenarios))
 	hasAnswers := t.Run("existing", func(t *testing.T) {
-		flags := []string{"--backend", "existing", "--kubeconfig", installProvider(t, components), "--crds", components}
+		kubeconfig := installProvider(t, components)
+		testApply(t, kubeconfig, components)
+
+		flags := []string{"--backend", "existing", "--kubeconfig", kubeconfig, "--crds", components}
 		for i, s := range scenarios {
 			t.Run(s.name, func(t *testing.T) {
 				t.Parallel()

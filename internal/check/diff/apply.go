@@ -62,7 +62,7 @@ func (o *Outcome) ending() string {
 func (o *Outcome) contrast(other *Outcome) string {
 	switch {
 	case len(o.Refusals) > 0:
-		return "it is refused"
+		return "it is refused (" + o.Refusals[0].Message + ")"
 	case len(other.Refusals) > 0:
 		return "it is accepted"
 	}

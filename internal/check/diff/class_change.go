@@ -2,6 +2,7 @@ package diff
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -60,6 +61,7 @@ func compareClasses(old, class *input.Class) ClassChange {
 		c.compareVariables()
 		c.comparePatches()
 		c.compareWorkerClasses()
+		c.compareVersions()
 		c.compareRest()
 		c.compareTemplates()
 	}
@@ -204,31 +206,38 @@ func (c *classComparison) compareRest() {
 
 	for _, found := range c.differencesAt(fieldpath.Keys("spec"), fieldpath.Keys("spec")) {
 		_, path := pickSide(found, c.old, c.class)
-		if len(path) < 2 || slices.Contains([]string{"variables", "patches", "workers"}, path[1].Key) {
-			continue
+		if len(path) > 1 && !slices.Contains([]string{"variables", "patches", "workers", "kubernetesVersions"}, path[1].Key) {
+			c.edits = append(c.edits, c.fieldEdit(PartField, "spec."+found.label, "changes", found))
 		}
-
-		edit := c.fieldEdit(PartField, "spec."+found.label, "changes", found)
-		if path[1].Key == "kubernetesVersions" {
-			edit.Breaks = c.versionsThatBreak(found)
-		}
-		c.edits = append(c.edits, edit)
 	}
 }
 
-// versionsThatBreak says which Clusters a change to the list of Kubernetes versions breaks. An empty list allows any.
-func (c *classComparison) versionsThatBreak(found difference) string {
+// compareVersions adds an edit for the versions of Kubernetes that the class no longer allows, and one for those that it gains.
+// A class that lists none allows any.
+func (c *classComparison) compareVersions() {
+	old := c.old.KubernetesVersions()
 	listed := c.class.KubernetesVersions()
-	old, wasListed := found.before.value.(string)
+	add := func(text, breaks string) {
+		position := c.class.Locate(fieldpath.Keys("spec", "kubernetesVersions"))
+		c.edits = append(c.edits, ClassEdit{Position: position, Part: PartField, Name: "spec.kubernetesVersions", Text: text, Breaks: breaks})
+	}
+	without := func(versions, others []string) string {
+		return strings.Join(slices.DeleteFunc(slices.Clone(versions), func(version string) bool { return slices.Contains(others, version) }), ", ")
+	}
+
 	switch {
-	case len(listed) == 0:
-		return ""
-	case len(c.old.KubernetesVersions()) == 0:
-		return "run another version"
-	case wasListed && !slices.Contains(listed, old):
-		return "run " + old
-	default:
-		return ""
+	case len(old) == 0 && len(listed) > 0:
+		add("allows only "+strings.Join(listed, ", "), "run another version")
+		return
+	case len(old) > 0 && len(listed) == 0:
+		add("is removed, so any version is allowed", "")
+		return
+	}
+	if lost := without(old, listed); lost != "" {
+		add("loses "+lost, "run "+lost)
+	}
+	if gained := without(listed, old); gained != "" {
+		add("gains "+gained, "")
 	}
 }
 
@@ -247,6 +256,8 @@ func (c *classComparison) compareTemplates() {
 		case !model.Equal(specOf(old), specOf(template)):
 			edit.Text = "is edited in place"
 			edit.Field = Field{Before: new(specOf(old)), After: new(specOf(template))}
+		case !maps.Equal(old.GetLabels(), template.GetLabels()) || !maps.Equal(old.GetAnnotations(), template.GetAnnotations()):
+			edit.Text = "has other labels or annotations"
 		default:
 			continue
 		}

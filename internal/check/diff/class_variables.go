@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -63,7 +64,9 @@ func (c *classComparison) compareProperties(parent schemaPlace, before, after *v
 		}
 		breaks := "set it"
 		switch {
-		case ptr.Deref(after.XPreserveUnknownFields, false) || after.AdditionalProperties != nil:
+		case after.AdditionalProperties != nil:
+			breaks = breaksIf(after.AdditionalProperties.Type != before.Properties[name].Type)
+		case ptr.Deref(after.XPreserveUnknownFields, false):
 			breaks = ""
 		case before.Properties[name].Default != nil:
 			breaks = "set it, or were stored with its default"
@@ -81,6 +84,9 @@ func (c *classComparison) compareProperties(parent schemaPlace, before, after *v
 			breaks = "do not set it"
 		}
 		if !isOld {
+			// Such a property could have any value before.
+			wasFree := ptr.Deref(before.XPreserveUnknownFields, false) || before.AdditionalProperties != nil
+			breaks = cmp.Or(breaks, breaksIf(wasFree && schema.Type != ""))
 			c.addVariableEdit(c.class, place, "is new: "+describeSchema(&schema, slices.Contains(after.Required, name)), breaks)
 			continue
 		}
@@ -144,10 +150,16 @@ func (c *classComparison) compareSchemas(place schemaPlace, before, after *varia
 	old := keywordsOf(before)
 	current := keywordsOf(after)
 	for _, keyword := range limitingKeywords {
-		if !model.Equal(old[keyword.name], current[keyword.name]) {
-			text := "has another " + keyword.name + ": " + briefOrNone(old[keyword.name]) + " → " + briefOrNone(current[keyword.name])
-			c.addVariableEdit(c.class, place, text, keyword.breaks(old[keyword.name], current[keyword.name]))
+		if model.Equal(old[keyword.name], current[keyword.name]) {
+			continue
 		}
+
+		breaks := keyword.breaks(old[keyword.name], current[keyword.name])
+		if keyword.name != rulesKeyword && keepsAllMembers(before, after) {
+			breaks = ""
+		}
+		text := "has another " + keyword.name + ": " + briefOrNone(old[keyword.name]) + " → " + briefOrNone(current[keyword.name])
+		c.addVariableEdit(c.class, place, text, breaks)
 	}
 
 	c.compareProperties(place, before, after)
@@ -160,6 +172,12 @@ func (c *classComparison) compareSchemas(place schemaPlace, before, after *varia
 	case before.AdditionalProperties != nil && !ptr.Deref(after.XPreserveUnknownFields, false):
 		c.addVariableEdit(c.class, place, "is no longer a map with any keys", "set other keys")
 	}
+}
+
+// keepsAllMembers reports whether a schema lists its values, and another allows them all.
+func keepsAllMembers(before, after *variables.Schema) bool {
+	members := variables.Members(before)
+	return len(members) > 0 && !slices.ContainsFunc(members, func(member any) bool { return !variables.Allows(after, member) })
 }
 
 // keywordsOf returns a schema as it is written. Of its CEL rules it has only the expressions.
@@ -186,7 +204,7 @@ var limitingKeywords = []struct {
 	breaks func(before, after any) string
 }{
 	{"enum", removedMembers},
-	{"minimum", raised}, {"minLength", raised}, {"minItems", raised}, {"minProperties", raised},
+	{"minimum", raised}, {"minLength", raisedCount}, {"minItems", raisedCount}, {"minProperties", raisedCount},
 	{"maximum", lowered}, {"maxLength", lowered}, {"maxItems", lowered}, {"maxProperties", lowered},
 	{"exclusiveMinimum", switchedOn}, {"exclusiveMaximum", switchedOn}, {"uniqueItems", switchedOn},
 	{"pattern", anyNew}, {"format", anyNew}, {"allOf", anyNew}, {"anyOf", anyNew}, {"oneOf", anyNew}, {"not", anyNew},
@@ -207,6 +225,9 @@ func raised(before, after any) string {
 	bound, isBounded := after.(int64)
 	return breaksIf(isBounded && (!wasBounded || bound > old))
 }
+
+// raisedCount is raised for a bound that is 0 if it is not there.
+func raisedCount(before, after any) string { return raised(cmp.Or(before, any(int64(0))), after) }
 
 func lowered(before, after any) string {
 	old, wasBounded := before.(int64)

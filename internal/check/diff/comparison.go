@@ -27,10 +27,16 @@ type Pair struct {
 	Before, After *input.Cluster
 	// Case tells the pair from others with the same Cluster. It is empty for the Cluster as it is.
 	Case string
+	// isSwitched is set if the Clusters have values that switch a patch on or off.
+	isSwitched bool
 }
 
 // WithOldManifest returns the pair for a change that edits only the class. It returns the pair itself if the class has another name.
 func (p Pair) WithOldManifest() Pair {
+	// A made-up Cluster has been fitted to the new class.
+	if p.Before.MadeUp.Whole && !p.isSwitched {
+		p.Before = madeUpCluster(p.Before.Class)
+	}
 	if p.Before.ClassKey() == p.After.ClassKey() {
 		p.After = p.After.WithSource(p.Before.Object)
 	}
@@ -53,6 +59,9 @@ type Comparison struct {
 	KeepsCRDs bool
 	// Done is called after each pair.
 	Done func()
+
+	// Switched gets the pairs in which a fresh comparison has switched a patch, and found a further difference.
+	Switched []Pair
 
 	// abandoned is set once the work on a Cluster was given up, as when a template does not end.
 	// That work keeps a core busy, and the next Cluster would meet the same template.
@@ -79,7 +88,8 @@ func (c *Comparison) Run(ctx context.Context) Result {
 
 	if c.IsFresh {
 		cases, notices := c.patchCases(ctx, result.Clusters)
-		result.Clusters = append(result.Clusters, cases...)
+		result.Clusters = slices.Concat(result.Clusters, cases, c.goneClusters())
+		result.Others = c.OtherChanges()
 		result.Classes.Notices = model.SortNotices(append(notices, c.reportNotices...))
 		result.Notices = slices.Concat(c.After.Notices, slices.Concat(inputNotices...))
 		return result
@@ -235,7 +245,11 @@ func (c *Comparison) errorForFailedBase(ctx context.Context, after *input.Cluste
 // markProblemsInBase adds a hint, in place, to each problem that the base has too.
 func markProblemsInBase(problems, baseProblems []model.Problem) {
 	for i, problem := range problems {
-		isSame := func(old model.Problem) bool { return old.Text() == problem.Text() }
+		isSame := func(old model.Problem) bool {
+			// A hint may have a line, or the name of a file.
+			old.Hint = problem.Hint
+			return old.Text() == problem.Text()
+		}
 		if slices.ContainsFunc(baseProblems, isSame) {
 			problems[i] = problem.WithHint(inBaseTooHint)
 		}

@@ -163,7 +163,11 @@ func (c *Comparison) patchCases(ctx context.Context, outcomes []*Outcome) ([]*Ou
 		found := make([]*Outcome, 2*len(names))
 		warnings := make([][]model.Notice, len(found))
 		engine.Each(len(found), func(j int) { found[j], warnings[j] = switcher.outcomeOf(ctx, names[j/2], j%2 == 0) })
-		cases = append(cases, withoutRepeatedCases(found)...)
+		for _, outcome := range withoutRepeatedCases(found) {
+			cases = append(cases, outcome)
+			c.Switched = append(c.Switched, *outcome.pair)
+			outcome.pair = nil
+		}
 		notices = append(notices, slices.Concat(warnings...)...)
 	}
 	return cases, notices
@@ -206,7 +210,9 @@ func (s *switcher) outcomeOf(ctx context.Context, name string, isOn bool) (*Outc
 		return nil, []model.Notice{consequence(model.Problem{Position: position, Patch: name, Message: "what it does is not shown: " + err.Error()})}
 	}
 
+	pair.isSwitched = true
 	outcome := newOutcome(pair)
+	outcome.pair = &pair
 	_, _, err = s.compareFresh(ctx, pair, outcome)
 	outcome.record(nil, err)
 	outcome.Changes = withoutFields(outcome.Changes, func(change Change, field Field) bool {

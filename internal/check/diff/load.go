@@ -244,7 +244,12 @@ func (s *Sides) resolveApart(beforeObjects, afterObjects *input.ObjectSet, oldCR
 	s.Before.Resolve(beforeObjects, newCatalog(oldCRDs, afterObjects.CRDs(), allowMissingCRDs))
 	s.After.Resolve(afterObjects, newCatalog(afterObjects.CRDs(), oldCRDs, allowMissingCRDs))
 	skipUnrelatedClusters(s.Before, s.After)
-	s.After.Notices = append(s.After.Notices, afterObjects.NotApplied(given)...)
+	s.After.Unapplied = afterObjects.Unused()
+	s.Before.Unapplied = slices.DeleteFunc(beforeObjects.Unused(), func(old *manifest.Object) bool {
+		// What stands beside a Cluster that has been taken over is not gone.
+		return slices.ContainsFunc(s.After.Clusters, func(cluster *input.Cluster) bool { return cluster.File == old.File }) &&
+			!slices.Contains(s.After.Unapplied, old)
+	})
 }
 
 // newCatalog returns a catalog of one side's own CRDs, with the other side's for the kinds that it lacks.

@@ -12,6 +12,8 @@ type Result struct {
 	IsFresh      bool
 	ClassChanges []ClassChange
 	Clusters     []*Outcome
+	// Others are the changes to the objects that go to no server. Only a fresh comparison has them.
+	Others []Change
 	// Classes is for the changed classes that no Cluster uses, and for what concerns all Clusters of a class.
 	Classes Outcome
 	// Notices are about the input, and not about what the change does.
@@ -39,6 +41,8 @@ type Outcome struct {
 	// Notices are those of the kind model.Consequence.
 	Notices []model.Notice
 
+	// pair is set only until a case for a patch has been kept or dropped.
+	pair *Pair
 	// objectNames are the names by which the values of the fields refer to this Cluster's objects.
 	objectNames []objectName
 }

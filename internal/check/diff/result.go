@@ -8,18 +8,34 @@ import (
 
 // Is reports whether any Cluster, or a class without one, has a verdict.
 func (r Result) Is(verdict Verdict) bool {
+	if verdict == Changed && len(r.Others) > 0 {
+		return true
+	}
 	return r.Classes.Verdict() == verdict || slices.ContainsFunc(r.Clusters, func(outcome *Outcome) bool { return outcome.Verdict() == verdict })
+}
+
+// BreakingEdits counts the edits of classes that break Clusters which are valid today.
+func (r Result) BreakingEdits() int {
+	count := 0
+	for _, change := range r.ClassChanges {
+		for _, edit := range change.Edits {
+			if edit.Breaks != "" {
+				count++
+			}
+		}
+	}
+	return count
 }
 
 // IsEmpty reports whether a result has nothing to say.
 func (r Result) IsEmpty() bool {
 	saysSomething := func(outcome *Outcome) bool { return outcome.Verdict() != Unchanged || len(outcome.Notices) > 0 }
-	return len(r.ClassChanges) == 0 && !saysSomething(&r.Classes) && !slices.ContainsFunc(r.Clusters, saysSomething)
+	return len(r.ClassChanges)+len(r.Others) == 0 && !saysSomething(&r.Classes) && !slices.ContainsFunc(r.Clusters, saysSomething)
 }
 
 // Signature is the same for two results that differ only in their positions and numbers of machines.
 func (r Result) Signature() string {
-	parts := []any{r.Classes.signature()}
+	parts := []any{r.Classes.signature(), (&Outcome{Changes: r.Others}).signature()}
 	for _, change := range r.ClassChanges {
 		for _, edit := range change.Edits {
 			edit.Position = model.Position{}
@@ -45,7 +61,7 @@ func (r Result) Renamed(rename func(string) string) Result {
 			change.Edits[i].File = rename(change.Edits[i].File)
 		}
 	}
-	for _, outcome := range append(slices.Clip(r.Clusters), &r.Classes) {
+	for _, outcome := range append(slices.Clip(r.Clusters), &r.Classes, &Outcome{Changes: r.Others}) {
 		for _, problems := range [][]model.Problem{outcome.Refusals, outcome.BaseRefusals, outcome.Obstacles} {
 			for i := range problems {
 				renameProblem(&problems[i])

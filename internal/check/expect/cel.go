@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/interpreter"
 	apiservercel "k8s.io/apiserver/pkg/cel"
 	"k8s.io/apiserver/pkg/cel/environment"
 
@@ -55,7 +56,7 @@ func ParseExpression(text string) (*Expression, error) {
 func (e *Expression) JudgeAt(path Path, root, cluster Match) (Verdict, error) {
 	matches, err := path.FindIn(root)
 	if err != nil {
-		return failedToFind(err), nil
+		return path.failedToFind(root, err), nil
 	}
 
 	var all Verdict
@@ -76,12 +77,19 @@ func (e *Expression) judge(self, cluster Match) (Verdict, error) {
 	if err != nil {
 		return Verdict{}, err
 	}
+	if err := checkConstants(checked.NativeRep(), map[string]*crd.Schema{selfVariable: self.schema, clusterVariable: cluster.schema}); err != nil {
+		return Verdict{}, fmt.Errorf("%s: %w", e, err)
+	}
 	program, err := env.Program(checked, cel.EvalOptions(cel.OptTrackState))
 	if err != nil {
 		return Verdict{}, err
 	}
 
 	result, details, err := program.Eval(map[string]any{selfVariable: self.Value, clusterVariable: cluster.Value})
+	if _, isCancelled := errors.AsType[interpreter.EvalCancelledError](err); isCancelled {
+		return Verdict{}, fmt.Errorf("%s: %w", e, err)
+	}
+
 	reads := readsOf(checked.NativeRep(), details.State())
 	var verdict Verdict
 	switch {
@@ -142,6 +150,10 @@ func explainIssue(message string, schemas ...*crd.Schema) string {
 	}
 
 	name := strings.Trim(quoted, "'")
+	if model.IsUndeclared(name) {
+		return "suites never see the " + name + " of an object"
+	}
+
 	known := map[string]bool{}
 	for _, schema := range schemas {
 		addFieldNames(schema, known)
@@ -161,6 +173,21 @@ func addFieldNames(schema *crd.Schema, names map[string]bool) {
 	}
 }
 
+// printedPropertiesOf is propertiesOf without the fields that commands do not print of an object.
+func printedPropertiesOf(schema *crd.Schema) map[string]crd.Schema {
+	properties := propertiesOf(schema)
+	if !schema.XEmbeddedResource {
+		return properties
+	}
+
+	metadata := properties["metadata"]
+	metadata.Properties = maps.Clone(metadata.Properties)
+	maps.DeleteFunc(metadata.Properties, func(name string, _ crd.Schema) bool { return model.IsUndeclared(name) })
+	properties["metadata"] = metadata
+	delete(properties, "status")
+	return properties
+}
+
 // unbounded is the size of a list or a map for CEL's estimates of cost, which play no part here.
 const unbounded = -1
 
@@ -176,7 +203,7 @@ func declTypeOf(schema *crd.Schema) *apiservercel.DeclType {
 		return apiservercel.NewMapType(apiservercel.StringType, declTypeOf(schema.AdditionalProperties.Schema), unbounded)
 	case len(propertiesOf(schema)) > 0:
 		fields := map[string]*apiservercel.DeclField{}
-		for name, property := range propertiesOf(schema) {
+		for name, property := range printedPropertiesOf(schema) {
 			fields[name] = apiservercel.NewDeclField(name, declTypeOf(&property), false, nil, nil)
 		}
 		return apiservercel.NewObjectType("object", fields)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"strings"
 
 	"github.com/classcheck/classcheck/internal/input/crd"
 	"github.com/classcheck/classcheck/internal/model"
@@ -78,7 +79,7 @@ func (c Check) Run(root any, schema *crd.Schema) Verdict {
 func (c Check) RunOn(root Match) Verdict {
 	matches, err := c.findMatches(root)
 	if err != nil {
-		return failedToFind(err)
+		return c.Path.failedToFind(root, err)
 	}
 
 	if c.countsMatches() {
@@ -185,17 +186,19 @@ func (c Check) judgeNotEquals(match Match) Verdict {
 	isAlwaysOther := TypeOf(c.Want) != TypeOf(match.Value) && typeOfSchema(match.schema) != typeIntOrString
 	switch {
 	case isAlwaysOther:
-		return failedOn(match, "%s is %s and the value is %s, so this could not fail", model.Brief(c.Want), TypeOf(c.Want), TypeOf(match.Value))
-	case match.schema != nil && len(match.schema.Enum) > 0 && len(crd.Check(match.schema, c.Want)) > 0:
-		return failedOn(match, "the CRD does not allow %s, so this could not fail", model.Brief(c.Want))
+		return cannotFail(match, "%s is %s and the value is %s", model.Brief(c.Want), TypeOf(c.Want), TypeOf(match.Value))
 	case model.Equal(c.Want, match.Value):
 		return failedOn(match, "want anything but %s", model.Brief(c.Want))
+	case len(match.Path) == 0:
+		return cannotFail(match, "no whole object is %s", model.Brief(c.Want))
+	case len(crd.Check(match.schema, c.Want)) > 0:
+		return cannotFail(match, "the CRD does not allow %s as the whole value", model.Brief(c.Want))
 	default:
 		return Verdict{}
 	}
 }
 
-// judgeNotMatches fails for a string that matches, and shows the part that does. A value that is not a string fails too.
+// judgeNotMatches fails for a string that matches, and for any other value. It does not quote the match, which may be a part of a Secret.
 func (c Check) judgeNotMatches(match Match) Verdict {
 	pattern, _ := c.Want.(*regexp.Regexp)
 	want := "want a string that does not match " + model.Brief(pattern.String())
@@ -204,7 +207,8 @@ func (c Check) judgeNotMatches(match Match) Verdict {
 	case !isString:
 		return failedOn(match, "%s, got %s", want, TypeOf(match.Value))
 	case pattern.MatchString(text):
-		return failedOn(match, "%s, got %s, which has %s", want, model.Brief(text), model.Brief(pattern.FindString(text)))
+		line := 1 + strings.Count(text[:pattern.FindStringIndex(text)[0]], "\n")
+		return failedOn(match, "%s, got %s, which does in line %d", want, model.Brief(text), line)
 	default:
 		return Verdict{}
 	}
@@ -241,11 +245,20 @@ func (c Check) wantedFields(match Match, path fieldpath.Path) []fieldpath.Path {
 }
 
 // failedToFind returns the verdict for the error of following a path.
-func failedToFind(err error) Verdict {
+func (p Path) failedToFind(root Match, err error) Verdict {
+	failure := Failure{Text: err.Error(), IsMistake: true}
 	if missing, ok := errors.AsType[*MissingError](err); ok {
-		return failedAt(missing.Field(), err.Error())
+		failure.Field = missing.Field()
+		failure.IsMistake = p.checkSchema(root.schema) != nil
 	}
-	return failedAt(nil, err.Error())
+	return Verdict{Failures: []Failure{failure}}
+}
+
+// cannotFail returns the verdict on an expectation that every value would meet.
+func cannotFail(match Match, format string, args ...any) Verdict {
+	verdict := failedOn(match, format+", so this could not fail", args...)
+	verdict.Failures[0].IsMistake = true
+	return verdict
 }
 
 // failedOn returns a verdict with one failure, whose message starts with the path of the match.

@@ -18,6 +18,8 @@ type Failure struct {
 	Field fieldpath.Path
 	// Text is the message for the user. It names the path.
 	Text string
+	// IsMistake is set if the expectation is at fault, so that no object could meet it.
+	IsMistake bool
 }
 
 // At puts a path before a message. For the root, which has an empty path, it returns the message alone.

@@ -70,9 +70,10 @@ func (o *outcome) isBetterThan(earlier *outcome) bool {
 	return earlier.err != nil || len(o.refused) < len(earlier.refused) || len(earlier.refused) == 0
 }
 
-// firstValues makes the first guesses for a case.
-func (c *checker) firstValues(j job) *guess.Values {
-	options := guess.Options{Given: map[string]string{}, Examples: c.layout.Examples.For(j.target.source.Unit.Path), SchemaOf: c.shared.Schema}
+// firstValues makes the first guesses for a case. The preferred examples come before the repository's.
+func (c *checker) firstValues(j job, preferred ...guess.Example) *guess.Values {
+	examples := slices.Concat(preferred, c.layout.Examples.For(j.target.source.Unit.Path))
+	options := guess.Options{Given: map[string]string{}, Examples: examples, SchemaOf: c.shared.Schema}
 	maps.Copy(options.Given, j.Pins)
 	for _, unit := range j.Units() {
 		options.Templates = append(options.Templates, unit.Template)

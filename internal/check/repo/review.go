@@ -2,11 +2,11 @@ package repo
 
 import (
 	"context"
-	"maps"
 	"path/filepath"
 	"slices"
 
 	"github.com/classcheck/classcheck/internal/check/diff"
+	"github.com/classcheck/classcheck/internal/check/repo/guess"
 	"github.com/classcheck/classcheck/internal/check/repo/layout"
 	"github.com/classcheck/classcheck/internal/engine"
 	"github.com/classcheck/classcheck/internal/engine/extension"
@@ -25,6 +25,9 @@ type Review struct {
 	Fresh, Update diff.Result
 
 	pairs []diff.Pair
+	// others are the changes to objects that go to no server, and newValues are the ${VAR}s that need a value and did not.
+	others    []diff.Change
+	newValues []string
 	// isTemplate is set if the Clusters only stand for those that users have made from them, and that the change does not edit.
 	isTemplate bool
 }
@@ -72,6 +75,9 @@ func (r *reviewer) review(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+	}
+	for _, review := range reviews {
+		r.finish(review)
 	}
 	r.result.Reviews = joinReviews(reviews)
 	return nil
@@ -122,63 +128,63 @@ func (r *reviewer) prepare(target *Target, old *layout.Target) *Review {
 	}
 
 	for i, each := range target.source.Cases {
-		sides, err := r.loadSides(job{Case: each, target: target}, target.outcomes[i], old)
-		r.result.Secrets = r.result.Secrets.And(sides.Before.Secrets)
-		if err != nil {
+		if err := r.addCase(review, job{Case: each, target: target}, target.outcomes[i], old); err != nil {
 			review.Remark = "could not be read before: " + r.rename(model.ProblemsIn(err)[0].FullMessage())
 			return review
 		}
-		if sides.After == nil || sides.AreEqual() {
-			continue
-		}
-
-		pairs := pairsOf(sides)
-		for j := range pairs {
-			if len(target.source.Cases) > 1 && pairs[j].Case == "" {
-				pairs[j].Case = "of " + pairs[j].After.File.Name
-			}
-		}
-		review.pairs = append(review.pairs, pairs...)
-		review.isTemplate = review.isTemplate || len(target.outcomes[i].guesses) > 0 || pairs[0].After.MadeUp.Whole
 	}
-	if len(review.pairs) == 0 {
+	if len(review.pairs)+len(review.others)+len(review.newValues) == 0 {
 		return nil
 	}
 	return review
 }
 
-// loadSides reads a case as it was judged, and its predecessor with the same guesses. The error is about the latter. After is nil if the case cannot be read.
-func (r *reviewer) loadSides(today job, judged *outcome, old *layout.Target) (diff.Sides, error) {
-	sides := diff.Sides{Before: &input.Input{}}
-	after, err := r.result.checker.load(today, judged.values)
-	if err != nil {
-		return sides, nil //nolint:nilerr // That is among the findings.
-	}
-
+// addCase adds to a review what differs in one case. The error is about the commit's version of that.
+func (r *reviewer) addCase(review *Review, today job, judged *outcome, old *layout.Target) error {
 	// The case with the same Clusters is the one with the same last file.
 	lastPath := func(c layout.Case) string { return c.Parts[len(c.Parts)-1].Unit.Path }
 	index := slices.IndexFunc(old.Cases, func(c layout.Case) bool { return r.inWorkTree(lastPath(c)) == lastPath(today.Case) })
 	earlier := job{Case: old.Cases[max(index, 0)], target: &Target{Type: old.Type, source: old}}
 
-	pins := map[string]string{}
-	for _, each := range judged.guesses {
-		if !each.IsDefault {
-			pins[each.Name] = each.Value
-		}
+	// Each side takes the other's guesses where they fit, so that no guess shows as a difference.
+	oldValues := r.base.firstValues(earlier, guess.ExampleOf(judged.guesses))
+	before, err := r.base.load(earlier, oldValues)
+	r.result.Secrets = r.result.Secrets.And(before.Secrets)
+	if err != nil {
+		return err
 	}
-	maps.Copy(pins, earlier.Pins)
-	earlier.Pins = pins
+	values := judged.values.Preferring(oldValues.Guesses())
+	after, err := r.result.checker.load(today, values)
+	r.result.Secrets = r.result.Secrets.And(after.Secrets)
+	if err != nil {
+		return nil //nolint:nilerr // That is among the findings.
+	}
 
-	sides.Before, err = r.base.load(earlier, r.base.firstValues(earlier))
-	sides.After = after
-	return sides, err
+	sides := diff.Sides{Before: before, After: after}
+	review.others = append(review.others, sides.OtherChanges()...)
+	review.newValues = append(review.newValues, slices.DeleteFunc(values.Required(), func(name string) bool {
+		_, wasPinned := earlier.Pins[name]
+		return wasPinned || slices.Contains(oldValues.Required(), name)
+	})...)
+	if sides.AreEqual() {
+		return nil
+	}
+
+	for _, pair := range pairsOf(sides) {
+		if len(today.target.source.Cases) > 1 && pair.Case == "" {
+			pair.Case = "of " + pair.After.File.Name
+		}
+		review.pairs = append(review.pairs, pair)
+		review.isTemplate = review.isTemplate || len(judged.guesses) > 0 || pair.After.MadeUp.Whole
+	}
+	return nil
 }
 
 // pairsOf pairs the Clusters of two sides by their names. If a class has no Cluster, it gets a made-up one.
 func pairsOf(sides diff.Sides) []diff.Pair {
 	var pairs []diff.Pair
 	for _, cluster := range sides.After.Clusters {
-		pairs = append(pairs, diff.Pair{Before: sides.Before.Cluster(cluster.FullName()), After: cluster})
+		pairs = append(pairs, sides.FreshPair(cluster))
 	}
 	if len(sides.Before.Clusters) > 0 || len(sides.After.Classes) == 0 {
 		return append(pairs, sides.MadeUpPairs(sides.After.Classes)...)
@@ -191,27 +197,22 @@ func pairsOf(sides diff.Sides) []diff.Pair {
 
 // compare runs both comparisons of a review.
 func (r *reviewer) compare(ctx context.Context, running *engine.Engine, review *Review) {
-	var updates []diff.Pair
 	for _, pair := range review.pairs {
-		if pair.Before == nil || pair.After.Class == nil || pair.After.Class.IsFlavor() {
-			continue
+		if isUpdatable(pair) {
+			extension.DiscoverVariables(ctx, running.Extensions, []*input.Class{pair.Before.Class, pair.After.Class})
+			pair.After.Class.UpgradesCRDs = true
 		}
-		extension.DiscoverVariables(ctx, running.Extensions, []*input.Class{pair.Before.Class, pair.After.Class})
-		pair.After.Class.UpgradesCRDs = true
-		if review.isTemplate {
-			pair = pair.WithOldManifest()
-		}
-		updates = append(updates, pair)
 	}
-
 	run := func(comparison *diff.Comparison) diff.Result {
 		comparison.Sides = diff.Sides{Before: &input.Input{}, After: &input.Input{}}
 		comparison.Engine = running
 		comparison.KeepsCRDs = r.result.options.KeepsCRDs
 		comparison.Done = func() {}
-		return comparison.Run(ctx).Renamed(r.rename)
+		return comparison.Run(ctx)
 	}
-	review.Fresh = run(&diff.Comparison{Pairs: review.pairs, IsFresh: true})
+
+	fresh := &diff.Comparison{Pairs: review.pairs, IsFresh: true}
+	review.Fresh = run(fresh)
 
 	// Nothing runs on a base that is refused, and nothing need be said of what is refused anyway.
 	worksOnBothSides := func(outcome *diff.Outcome) bool {
@@ -220,12 +221,35 @@ func (r *reviewer) compare(ctx context.Context, running *engine.Engine, review *
 	if r.skipsUpdates || !slices.ContainsFunc(review.Fresh.Clusters, worksOnBothSides) {
 		return
 	}
-	update := &diff.Comparison{Pairs: updates}
+
+	// A Cluster that has a changed patch switched on runs somewhere too, unless the repository has all that there are.
+	update := &diff.Comparison{Pairs: slices.DeleteFunc(slices.Clone(review.pairs), func(pair diff.Pair) bool { return !isUpdatable(pair) })}
 	if review.isTemplate {
 		update.Apply = diff.ServerSide
+		update.Pairs = append(update.Pairs, fresh.Switched...)
+		for i, pair := range update.Pairs {
+			update.Pairs[i] = pair.WithOldManifest()
+		}
 	}
 	review.Update = run(update)
 	review.Update.ClassChanges = nil
+}
+
+// isUpdatable reports whether a pair is of a Cluster with a class, which both sides have.
+func isUpdatable(pair diff.Pair) bool {
+	return pair.Before != nil && pair.Before.Class != nil && pair.After.Class != nil && !pair.After.Class.IsFlavor()
+}
+
+// finish adds to a review what was found without a server, and gives the commit's files the names that the user knows.
+func (r *reviewer) finish(review *Review) {
+	review.pairs = nil
+	review.Fresh.Others = review.others
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(review.newValues))) {
+		problem := model.Problem{Message: "users now have to give a value for ${" + name + "}"}
+		review.Fresh.Classes.Notices = append(review.Fresh.Classes.Notices, model.Notice{Kind: model.Consequence, Problem: problem})
+	}
+	review.Fresh = review.Fresh.Renamed(r.rename)
+	review.Update = review.Update.Renamed(r.rename)
 }
 
 // joinReviews drops the reviews that have found no difference, and joins those that say the same.
@@ -233,7 +257,6 @@ func joinReviews(reviews []*Review) []*Review {
 	var joined []*Review
 	indexOf := map[string]int{}
 	for _, review := range reviews {
-		review.pairs = nil
 		if review.Remark == "" && review.Fresh.IsEmpty() && review.Update.IsEmpty() {
 			continue
 		}

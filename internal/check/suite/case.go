@@ -34,6 +34,8 @@ type Case struct {
 	extensions map[string]Extension
 	// fleet is set for a test for many Clusters, until it has been expanded.
 	fleet labels.Selector
+	// fleetWorkers has the kinds of worker that any Cluster of the case's fleet has.
+	fleetWorkers map[string]bool
 	// creation is the step that creates the Cluster. The updates follow it in order.
 	creation step
 	updates  []step

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/classcheck/classcheck/internal/check/refusal"
@@ -227,6 +228,11 @@ func (e *execution) judgeStep(s step, err error) (canContinue bool) {
 	case s.rejected != nil:
 		return j.checkRejection(rejection)
 	case isRejection:
+		// A setting's problems are at its line in the suite, and those with a name are likely slips.
+		e.result.hasMistake = slices.ContainsFunc(rejection.Problems, func(problem model.Problem) bool {
+			isAboutName := problem.Reason == model.ReasonUndefinedVariable || problem.Reason == model.ReasonMisspeltName
+			return isAboutName && strings.HasPrefix(problem.File, e.result.File)
+		})
 		j.fail(position, "the input is rejected:\n%v", err)
 		return false
 	default:

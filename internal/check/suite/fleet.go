@@ -78,6 +78,7 @@ func readClusters(sources input.Sources) []*input.Cluster {
 func (d *decoder) casesOfFleet(c *Case, clusters []*input.Cluster) []*Case {
 	var cases []*Case
 	var names []string
+	workerGroups := map[string]bool{}
 	for _, cluster := range clusters {
 		if !c.fleet.Matches(labels.Set(cluster.GetLabels())) {
 			continue
@@ -85,22 +86,52 @@ func (d *decoder) casesOfFleet(c *Case, clusters []*input.Cluster) []*Case {
 
 		single := *c
 		single.fleet = nil
+		single.fleetWorkers = workerGroups
 		single.Name += " [" + cluster.FullName() + "]"
 		single.test.Cluster = cluster.FullName()
 		single.test.KnownFailure = cmp.Or(c.test.KnownFailures[cluster.FullName()], c.test.KnownFailures[cluster.GetName()], c.test.KnownFailure)
 		cases = append(cases, &single)
+
 		names = append(names, cluster.GetName(), cluster.FullName())
+		for _, role := range cluster.Workers() {
+			workerGroups[role.Group()] = true
+		}
 	}
 	if len(cases) == 0 {
 		return []*Case{c}
 	}
 
+	d.validateSelectorKeys(c, clusters)
 	for _, name := range slices.Sorted(maps.Keys(c.test.KnownFailures)) {
-		if !slices.Contains(names, name) {
+		first := slices.Index(names, name)
+		switch {
+		case first < 0:
 			d.fail(c.path.Child("knownFailures", name), "the test selects no such Cluster"+suggest.Hint(name, names))
+		case slices.Contains(names[first+1:], name):
+			d.fail(c.path.Child("knownFailures", name), "several Clusters have this name; write NAMESPACE/NAME")
 		}
 	}
 	return cases
+}
+
+// validateSelectorKeys reports a key of a selector that no Cluster has, if one has a key much like it. With != such a slip would select all.
+func (d *decoder) validateSelectorKeys(c *Case, clusters []*input.Cluster) {
+	var keys []string
+	for _, cluster := range clusters {
+		keys = slices.AppendSeq(keys, maps.Keys(cluster.GetLabels()))
+	}
+
+	requirements, _ := c.fleet.Requirements()
+	for _, requirement := range requirements {
+		if hint := suggest.Hint(requirement.Key(), keys); hint != "" && !slices.Contains(keys, requirement.Key()) {
+			d.fail(c.path.Child("cluster"), "no Cluster has the label "+requirement.Key()+hint)
+		}
+	}
+}
+
+// isForOtherClusters reports whether a role stands for all workers of a kind that this Cluster lacks, and another of its fleet has.
+func (j *judge) isForOtherClusters(role model.Role) bool {
+	return role.Worker() == "*" && j.result.fleetWorkers[role.Group()] && len(j.topology.Select(role.Owner())) == 0
 }
 
 // selectCluster returns the Cluster of the input that a case is about.

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -95,6 +96,7 @@ func (j *judge) checkOutcome() {
 	}
 	for _, c := range j.step.checks {
 		switch {
+		case !c.countsObjects && j.isForOtherClusters(cmp.Or(c.role, model.Role(c.machines))):
 		case c.machines != "":
 			j.checkBootstrap(c)
 		case c.countsObjects:

@@ -28,10 +28,10 @@ func (d *decoder) validateKnownFailures(path fieldpath.Path, test Test) {
 }
 
 // applyKnownFailure lets a case pass that fails as it is known to, and fails it once it no longer does.
-// A case that could not be judged stays so.
+// A case that could not be judged stays so, and so does one that could never pass.
 func (r *Result) applyKnownFailure() {
 	reason := r.test.KnownFailure
-	if reason == "" {
+	if reason == "" || r.hasMistake {
 		return
 	}
 

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -60,16 +61,19 @@ func TestAScaffoldedSuitePassesAndHoldsNoSecret(t *testing.T) {
 	file.EnvFile = filepath.Base(writeFile(t, dir, "values.env", "TEXT="+secretValue+"\n"))
 	file.Tests = []Test{{Name: "t", Settings: Settings{Variables: map[string]Value{"fast": Value("true")}}}}
 
-	text, err := runner.Scaffold(t.Context(), filepath.Join(dir, "new.test.yaml"), file, redact.Redactor{})
+	text, _, err := runner.Scaffold(t.Context(), filepath.Join(dir, "new.test.yaml"), file, redact.Redactor{})
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(string(text)).NotTo(ContainSubstring(secretValue))
 
-	cases := mustLoad(t, writeFile(t, dir, "new.test.yaml", string(text)))
-	g.Expect(cases[0].test.Expect).To(ContainElements(
-		Expectation{Object: machines, Path: "spec.template.spec.number", Equals: Value("2")},
-		Expectation{Object: "controlPlane", Path: "kind", Equals: Value(`"TestControlPlane"`)},
-	))
-	g.Expect(runner.RunAll(t.Context(), cases)[0].Failures).To(BeEmpty())
+	path := writeFile(t, dir, "new.test.yaml", string(text))
+	snapshots, err := runner.WriteSnapshots(t.Context(), path)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(snapshots).To(HaveLen(1))
+	g.Expect(os.ReadFile(snapshots[0])).NotTo(ContainSubstring(secretValue))
+
+	results := runner.RunAll(t.Context(), mustLoad(t, path))
+	g.Expect(results).To(HaveEach(HaveField("Status", Passed)))
+	g.Expect(runner.Mutate(t.Context(), results)).To(HaveField("Survivors", BeEmpty()))
 }
 
 func TestWrittenYAMLKeepsTheOrderOfKeysAndOnlyNeededQuotes(t *testing.T) {

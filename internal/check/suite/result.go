@@ -39,6 +39,8 @@ type Result struct {
 
 	// doubtedFailures counts the failures that a skipped patch might have prevented.
 	doubtedFailures int
+	// hasMistake is set if a failure is due to the test itself.
+	hasMistake bool
 	// observed is what the case adds to coverage. It is nil for a case that was skipped.
 	observed *observation
 }

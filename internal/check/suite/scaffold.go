@@ -120,6 +120,8 @@ func (r *Runner) WriteSnapshots(ctx context.Context, path string) ([]string, err
 	}
 
 	r.Update = true
+	defer func() { r.Update = false }()
+
 	var written []string
 	for _, result := range r.RunAll(ctx, slices.DeleteFunc(cases, func(c *Case) bool { return c.snapshotFile() == "" })) {
 		if result.Wrote == "" {

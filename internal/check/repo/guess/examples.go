@@ -13,6 +13,8 @@ import (
 type Example struct {
 	Path   string
 	values map[string]string
+	// isFinal is set if the values have been chosen already, and so come even before a template's empty default.
+	isFinal bool
 }
 
 // Examples are the files of one repository, the best first.
@@ -60,6 +62,15 @@ func ReadExamples(paths []string) Examples {
 		examples = append(examples, Example{Path: path, values: values})
 	}
 	return examples
+}
+
+// ExampleOf returns an example that has the values of some guesses.
+func ExampleOf(guesses []Guess) Example {
+	example := Example{Path: "another version", values: map[string]string{}, isFinal: true}
+	for _, guess := range guesses {
+		example.values[guess.Name] = guess.Value
+	}
+	return example
 }
 
 // For returns the examples in the order of preference for a manifest. Those in its own folder come first.

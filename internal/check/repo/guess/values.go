@@ -113,6 +113,31 @@ func (v *Values) Without(names []string) *Values {
 	return next
 }
 
+// Preferring returns the values with each of some other guesses in place of its own, if it fits the variable's fields.
+func (v *Values) Preferring(others []Guess) *Values {
+	next := &Values{options: v.options, candidates: maps.Clone(v.candidates), landings: v.landings}
+	for _, other := range others {
+		misfits := func(l landing) bool { return l.variable == other.Name && !v.fits(other.Value, l) }
+		if v.candidates[other.Name] != nil && other.Value != "" && !slices.ContainsFunc(v.landings, misfits) {
+			next.candidates[other.Name] = []Guess{other}
+		}
+	}
+	return next
+}
+
+// Required returns the names of the guessed variables that have no default, and for which clusterctl has no value of its own.
+func (v *Values) Required() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(v.candidates)), func(name string) bool {
+		_, isSupplied := manifest.SuppliedByClusterctl(name)
+		return isSupplied || !v.isRequired(name)
+	})
+}
+
+// isRequired reports whether any template uses a variable without a default.
+func (v *Values) isRequired(name string) bool {
+	return slices.ContainsFunc(v.options.Templates, func(t *Template) bool { return t.markers[name] != "" && !t.mayBeEmpty[name] })
+}
+
 // SetsReplicas reports whether the number of any machines is a guess.
 func (v *Values) SetsReplicas() bool {
 	return slices.ContainsFunc(v.landings, func(l landing) bool { return l.path.Last() == "replicas" })
@@ -142,9 +167,12 @@ func (v *Values) candidatesFor(name string) []Guess {
 		}
 	}
 	firstMadeUp := len(all)
-	isRequired := slices.ContainsFunc(v.options.Templates, func(t *Template) bool { return t.markers[name] != "" && !t.mayBeEmpty[name] })
-	if !isRequired {
-		all = slices.Insert(all, 0, Guess{Name: name, IsDefault: true})
+	if !v.isRequired(name) {
+		chosen := 0
+		if len(v.options.Examples) > 0 && v.options.Examples[0].isFinal && v.options.Examples[0].values[name] != "" {
+			chosen = 1
+		}
+		all = slices.Insert(all, min(chosen, len(all)), Guess{Name: name, IsDefault: true})
 	}
 	for _, value := range slices.Concat(madeUpValues(name, schemas, v.kubernetesVersions()), allChoices) {
 		// Reports hide all that is like a Secret's value, so that must not be like the variable's name.

@@ -135,7 +135,9 @@ func BenchmarkCommands(b *testing.B) {
 		row("envtest", "", func(b *testing.B) cost { return measure(b, 3, append(render, "--backend", "envtest")...) })
 		row("render", "envtest", func(b *testing.B) cost { return measure(b, 15, render...) })
 		row("lint", "render", func(b *testing.B) cost { return measure(b, 15, append([]string{"lint"}, s.flags()...)...) })
-		row("check", "envtest", func(b *testing.B) cost { return measure(b, 3, "check", filepath.Dir(s.files[0]), "--crds", s.crds, "--env-file", s.envFile) })
+		row("check", "envtest", func(b *testing.B) cost {
+			return measure(b, 3, "check", filepath.Dir(s.files[0]), "--crds", s.crds, "--env-file", s.envFile)
+		})
 		row("version", "render", func(b *testing.B) cost { return measure(b, 15, "version") })
 		row("help", "render", func(b *testing.B) cost { return measure(b, 15, "--help") })
 		row("200-cases", "envtest", func(b *testing.B) cost { return measure(b, 1, "test", s.suite(b, 200)) })

@@ -15,29 +15,32 @@ const maxComment = 60_000
 
 // A comment is Markdown that stays within maxComment.
 type comment struct {
-	strings.Builder
+	text string
 }
+
+// add adds a short text, for which there is always room.
+func (c *comment) add(text string) { c.text += text }
 
 // fits adds a text if there is room, and reports whether there was.
 func (c *comment) fits(text string) bool {
-	if c.Len()+len(text) > maxComment {
+	if len(c.text)+len(text) > maxComment {
 		return false
 	}
-	c.WriteString(text)
+	c.add(text)
 	return true
 }
 
 // addOr adds a text or, if there is no room, a sentence that names what is missing.
 func (c *comment) addOr(text, what string) {
 	if !c.fits(text) {
-		c.WriteString("There is no room for " + what + ".\n\n")
+		c.add("There is no room for " + what + ".\n\n")
 	}
 }
 
 // markdown writes the diff as a comment for a pull request.
 func (d Diff) markdown(w io.Writer) error {
 	var c comment
-	c.WriteString("### classcheck diff\n\n" + d.Summary() + "\n\n")
+	c.add("### classcheck diff\n\n" + d.Summary() + "\n\n")
 	c.addClasses(d, "####")
 
 	showChanges := foldedChanges
@@ -47,7 +50,7 @@ func (d Diff) markdown(w io.Writer) error {
 	c.addGroups(d.Groups(), "####", showChanges)
 	c.addOthers(d.Others, "####")
 
-	_, err := io.WriteString(w, c.String())
+	_, err := io.WriteString(w, c.text)
 	return err
 }
 
@@ -55,7 +58,7 @@ func (d Diff) markdown(w io.Writer) error {
 func (c *comment) addClasses(d Diff, headingMark string) {
 	for i, change := range d.ClassChanges {
 		if !c.fits(classMarkdown(change, headingMark)) {
-			c.WriteString("There is no room for the changes to " + model.Count(len(d.ClassChanges)-i, "more ClusterClass object") + ".\n\n")
+			c.add("There is no room for the changes to " + model.Count(len(d.ClassChanges)-i, "more ClusterClass object") + ".\n\n")
 			break
 		}
 	}
@@ -66,7 +69,7 @@ func (c *comment) addClasses(d Diff, headingMark string) {
 func (c *comment) addGroups(groups []diff.Group, headingMark string, showChanges func(*diff.Outcome) string) {
 	for i, group := range groups {
 		if !c.fits(headingMark + " " + escapeMarkdown(groupHeading(group)) + "\n\n" + groupOverview(group)) {
-			fmt.Fprintf(c, "There is no room for %s.\n", model.Count(len(groups)-i, "more group"))
+			c.add("There is no room for " + model.Count(len(groups)-i, "more group") + ".\n")
 			return
 		}
 		c.addOr(showChanges(group[0]), "the changed objects")

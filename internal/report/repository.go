@@ -161,16 +161,16 @@ func (r Repository) markdown(w io.Writer) error {
 	}
 
 	var c comment
-	c.WriteString("### classcheck check\n\n" + escapeMarkdown(r.Summary()) + "\n\n")
+	c.add("### classcheck check\n\n" + escapeMarkdown(r.Summary()) + "\n\n")
 	c.addTable(targetHeadings, rows)
 	c.addTable(remarkHeadings, r.checklist().markdownRows())
 	if len(r.Reviews) > 0 {
-		c.WriteString("### " + escapeMarkdown(r.reviews().Summary()) + "\n\n")
+		c.add("### " + escapeMarkdown(r.reviews().Summary()) + "\n\n")
 		c.addReviews(r.Reviews)
 	}
 	c.addOr(bullets(r.LeftOutLines()), "what was left out")
 
-	_, err := io.WriteString(w, c.String())
+	_, err := io.WriteString(w, c.text)
 	return err
 }
 
@@ -188,7 +188,7 @@ func (c *comment) addTable(headings, rows []string) {
 		}
 		table += row
 	}
-	c.WriteString(table + "\n")
+	c.add(table + "\n")
 }
 
 // LeftOutLines says what was left out: a line for each reason, with the first few paths or, if Verbose is set, all.

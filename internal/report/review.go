@@ -88,9 +88,9 @@ func (r Reviews) text(w io.Writer, _ bool) error {
 
 func (r Reviews) markdown(w io.Writer) error {
 	var c comment
-	c.WriteString("### classcheck diff\n\n" + escapeMarkdown(r.Summary()) + "\n\n")
+	c.add("### classcheck diff\n\n" + escapeMarkdown(r.Summary()) + "\n\n")
 	c.addReviews(r.List)
-	_, err := io.WriteString(w, c.String())
+	_, err := io.WriteString(w, c.text)
 	return err
 }
 
@@ -105,7 +105,7 @@ func (c *comment) addReviews(reviews []*repo.Review) {
 			heading += "**" + verdict + ".**\n\n"
 		}
 		if !c.fits(heading) {
-			c.WriteString("There is no room for " + model.Count(len(reviews)-i, "more changed target") + ".\n\n")
+			c.add("There is no room for " + model.Count(len(reviews)-i, "more changed target") + ".\n\n")
 			return
 		}
 

@@ -46,11 +46,11 @@ func TestAnUnsetVariableIsOneFinding(t *testing.T) {
 
 func TestAMisspeltRequiredFieldIsOneFinding(t *testing.T) {
 	t.Parallel()
-	f := fixture{edits: []string{"    version: v", "    versoin: v"}}
+	f := fixture{edits: []string{"    version: v", "    vrsion: v"}}
 
 	NewWithT(t).Expect(f.findingsOf(t, false)).To(ConsistOf(And(
 		HaveField("Rule", Rejected),
-		HaveField("Field", "spec.topology.versoin"),
+		HaveField("Field", "spec.topology.vrsion"),
 		HaveField("Message", ContainSubstring("required version")))))
 }
 

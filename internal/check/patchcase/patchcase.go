@@ -43,6 +43,14 @@ type Case struct {
 	values values
 }
 
+// Failure says why the patch fails. It is empty for a case that is accepted.
+func (c *Case) Failure() string {
+	if c.Step.Err == nil {
+		return ""
+	}
+	return model.ProblemsIn(c.Step.Err)[0].FullMessage()
+}
+
 // Edits returns the changes to the Cluster. Messages show by in place of a file.
 func (c *Case) Edits(by string) []input.Edit {
 	var edits []input.Edit
@@ -181,14 +189,14 @@ func (s *search) runExactly(ctx context.Context, wanted values, version string) 
 		c.Step = runs[0].Clusters[0]
 		return c, nil
 	case isRejection:
-		return nil, nil
+		return nil, nil //nolint:nilnil // Most values make no case, which is no error.
 	case runs.Err() != nil:
 		return nil, runs.Err()
 	}
 
 	c.Step = runs[0].Clusters[0]
 	if Runs(c.Step.Topology, s.patch.Name) != s.isOn {
-		return nil, nil
+		return nil, nil //nolint:nilnil // Most values make no case, which is no error.
 	}
 	if s.Varies {
 		c.Objections, err = Objections(ctx, s.engine, runs[0])

@@ -171,8 +171,8 @@ func (s *scaffolder) testsOf(ctx context.Context, patch clusterv1.ClusterClassPa
 		return nil, nil, err
 	case on == nil:
 		return nil, []model.Notice{s.warning(patch, "no Cluster was found in which it runs, so it has no test")}, nil
-	case on.Step.Err != nil:
-		return nil, []model.Notice{s.warning(patch, "it has no test, since it fails: "+model.ProblemsIn(on.Step.Err)[0].FullMessage())}, nil
+	case on.Failure() != "":
+		return nil, []model.Notice{s.warning(patch, "it has no test, since it fails: "+on.Failure())}, nil
 	}
 
 	notices := notRecorded(patch.Name, objections, on.Objections)

@@ -4,7 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"hash/fnv"
+	"hash/crc32"
 	"regexp"
 	"strings"
 
@@ -101,9 +101,7 @@ func isKubernetesVersion(name string) bool {
 
 // numberOf returns a number from 1 to 120 that depends only on a name.
 func numberOf(name string) uint32 {
-	hash := fnv.New32a()
-	hash.Write([]byte(name))
-	return 1 + hash.Sum32()%120
+	return 1 + crc32.ChecksumIEEE([]byte(name))%120
 }
 
 // samplesOf returns a value that a schema allows: as it is written in a template, and in quotes, for a string that looks like a number.

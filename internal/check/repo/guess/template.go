@@ -7,7 +7,7 @@ package guess
 
 import (
 	"fmt"
-	"hash/fnv"
+	"hash/crc32"
 	"maps"
 	"regexp"
 	"slices"
@@ -55,9 +55,7 @@ func (l landing) isWhole() bool { return l.text == Marker(l.variable) }
 // Marker returns what stands for a variable in a Template's objects.
 // It is a number, so that a field's type tells whether the variable has quotes around it.
 func Marker(name string) string {
-	hash := fnv.New32a()
-	hash.Write([]byte(name))
-	return fmt.Sprintf("7%010d", hash.Sum32())
+	return fmt.Sprintf("7%010d", crc32.ChecksumIEEE([]byte(name)))
 }
 
 // lineVariable captures a ${VAR} that has a line to itself.

@@ -99,7 +99,8 @@ func TestBlame(t *testing.T) {
 			values := valuesFor(t, test.line, nil)
 			problem := values.options.Objects[0].Problem(model.StageAdmit, fieldpath.Keys("spec", test.field), test.message)
 			blamed := values.Blame(lint.Rejections(model.Reject(problem))[0])
-			NewWithT(t).Expect(len(blamed) > 0).To(Equal(test.isBlamed))
+			isBlamed := len(blamed) > 0
+			NewWithT(t).Expect(isBlamed).To(Equal(test.isBlamed))
 		})
 	}
 }

@@ -58,11 +58,12 @@ type kindUse struct {
 // use returns the use of one of the reference's kinds.
 //
 // Only a control plane's contract shows in the objects. That of a stand-in is taken to be v1beta2,
-// unless the class is written in v1beta1 and the template lacks the machineTemplate.spec of v1beta2.
+// unless it is the control plane of a class in v1beta1, and the template lacks the machineTemplate.spec of v1beta2.
+// So the other stand-ins stay the same when a class moves to v1beta2, and a Cluster can be updated from one to the other.
 func (r resolvedReference) use(class *Class, kind schema.GroupVersionKind) kindUse {
 	use := kindUse{kind: kind, template: r.kind, owner: class.Object, path: r.path, contract: crd.ContractV1Beta2}
 	_, hasV1Beta2Field := fieldpath.Keys("spec", "template", "spec", "machineTemplate", "spec").Lookup(r.template.Object)
-	if r.path.Last() == referenceFieldV1Beta1 && !hasV1Beta2Field {
+	if r.path.Equal(fieldpath.Keys("spec", "controlPlane", referenceFieldV1Beta1)) && !hasV1Beta2Field {
 		use.contract = crd.ContractV1Beta1
 	}
 	return use

@@ -7,7 +7,7 @@ import (
 	"github.com/classcheck/classcheck/internal/report/html"
 )
 
-// A Report is what a command prints: [Objects], an [Explanation], [Bootstrap], [Findings], [Tests], a [Repository] or a [Diff].
+// A Report is what a command prints: [Objects], an [Explanation], [Bootstrap], [Findings], [Tests], a [Repository], a [Diff], [Reviews] or a [Migration].
 // Which formats it has follows from the interfaces below that it implements.
 type Report any
 

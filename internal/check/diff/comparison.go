@@ -60,6 +60,10 @@ type Comparison struct {
 	// Done is called after each pair.
 	Done func()
 
+	// OnlyPairs keeps a fresh comparison from adding cases of its own.
+	OnlyPairs bool
+	// Observe, if set, is called with the old topology of each fresh pair that has one.
+	Observe func(before *model.Topology)
 	// Switched gets the pairs in which a fresh comparison has switched a patch, and found a further difference.
 	Switched []Pair
 
@@ -86,7 +90,7 @@ func (c *Comparison) Run(ctx context.Context) Result {
 	})
 	result.dropTemplateDiffs()
 
-	if c.IsFresh {
+	if c.IsFresh && !c.OnlyPairs {
 		cases, notices := c.patchCases(ctx, result.Clusters)
 		result.Clusters = slices.Concat(result.Clusters, cases, c.goneClusters())
 		result.Others = c.OtherChanges()
@@ -170,6 +174,7 @@ func (c *Comparison) update(ctx context.Context, pair Pair, outcome *Outcome, ap
 
 	created := engine.Runs{run}
 	if err := created.Err(); err != nil {
+		_, outcome.IsBaseRefused = errors.AsType[*model.Rejection](err)
 		return nil, created.Notices(), c.errorForFailedBase(ctx, after, lease, err)
 	}
 

@@ -30,6 +30,11 @@ func (c *Comparison) compareFresh(ctx context.Context, pair Pair, outcome *Outco
 	after := c.createAlone(ctx, pair.After)
 
 	baseRejection, isBaseRefused := errors.AsType[*model.Rejection](before.Err())
+	outcome.IsBaseRefused = isBaseRefused
+	if c.Observe != nil && before.Err() == nil {
+		c.Observe(before.Topology())
+	}
+
 	if err := after.Err(); err != nil {
 		if rejection, ok := errors.AsType[*model.Rejection](err); ok && isBaseRefused {
 			markProblemsInBase(rejection.Problems, baseRejection.Problems)

@@ -34,6 +34,8 @@ type Outcome struct {
 	Stages []Stage
 	// Refusals are why the change does not go through.
 	Refusals []model.Problem
+	// IsBaseRefused is set if the old Cluster is refused, whatever becomes of the new.
+	IsBaseRefused bool
 	// BaseRefusals are why a new Cluster was refused before the change, if it no longer is.
 	BaseRefusals []model.Problem
 	// Obstacles are why it could not be judged.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/classcheck/classcheck/internal/engine/wording"
 	"github.com/classcheck/classcheck/internal/input"
+	"github.com/classcheck/classcheck/internal/input/capimanifests"
 	"github.com/classcheck/classcheck/internal/input/manifest"
 	"github.com/classcheck/classcheck/internal/model"
 )
@@ -57,6 +58,9 @@ func reasonOf(object *manifest.Object, message string) model.Reason {
 func Warned(object *manifest.Object, class *input.Class, warning string) model.Notice {
 	if deprecated, replacement, found := wording.DeprecatedVersion(warning); found {
 		// It has no position and no kind, so that all objects of that version share one note.
+		if capimanifests.CRD(object.GroupVersionKind().GroupKind()) != nil {
+			return model.Notef(model.Position{}, "Cluster API plans to stop serving v1beta1 in April 2027; `classcheck migrate` moves to v1beta2")
+		}
 		return model.Notef(model.Position{}, "%s is deprecated; use %s", deprecated, replacement).InSeries(model.SeriesDeprecatedVersion)
 	}
 	if field, found := wording.UnknownField(warning); found {

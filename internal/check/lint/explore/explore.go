@@ -96,14 +96,7 @@ func failureKeyOf(finding lint.Finding) failureKey {
 // The search ends at the first case in which a patch does not end, and that is one of the findings.
 // The error is a *model.Incomplete if a case could not be judged, or if admission refused them all.
 func Run(ctx context.Context, running *engine.Engine, cluster *input.Cluster, known []lint.Finding, options Options) (Result, error) {
-	e := &explorer{
-		engine:   running,
-		cluster:  cluster.WithAllWorkers(),
-		given:    cluster.Variables(),
-		reads:    lint.ReadsOf(cluster.Class),
-		outcomes: map[digest]outcome{},
-	}
-
+	e := newExplorer(running, cluster)
 	derived, total, err := e.derive(ctx, options)
 	if err != nil {
 		return Result{}, err

@@ -104,7 +104,7 @@ func randomClass(random *rand.Rand) string {
 		}
 		patches.WriteString(patchText(fmt.Sprint("p", i), condition, path, value))
 	}
-	return fmt.Sprintf(classText, strings.ReplaceAll(patches.String(), "    enabledIf: \"{{ true }}\"\n", ""), pick("", "kappa: k", "zeta: z, delta: d"))
+	return fmt.Sprintf(classText, strings.ReplaceAll(patches.String(), "    enabledIf: \"{{ true }}\"\n", ""), pick("mu: m", "kappa: k", "zeta: z, delta: d"))
 }
 
 // sourcesOf writes a text to a file, and returns the sources for that.
@@ -146,7 +146,7 @@ func controlPlanesOf(t *testing.T, text string) []any {
 func TestAGeneratedClassIsProvedEqualOrRefused(t *testing.T) {
 	proved := 0
 	for seed := range uint64(*classCount) { //nolint:gosec // The count is small.
-		text := randomClass(rand.New(rand.NewPCG(seed, 0))) //nolint:gosec // The same seed must give the same class.
+		text := randomClass(rand.New(rand.NewPCG(seed, 0)))
 		result := migrated(t, text, nil)
 		if len(result.Problems) > 0 {
 			t.Logf("seed %d is refused: %s", seed, result.Problems[0])

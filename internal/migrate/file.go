@@ -132,6 +132,8 @@ func (m *migration) convertDocument(d *document) {
 	if !model.Equal(result.Old, result.New) {
 		d.newText = d.Rewrite(result.Old, result.New, result.Moves)
 		m.checkText(d)
+		m.checkVariables(d, result.Notes)
+		m.warnOfLostComments(d)
 	}
 }
 

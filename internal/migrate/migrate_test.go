@@ -171,3 +171,26 @@ func TestTheProofCatchesABrokenConversion(t *testing.T) {
 	})
 	NewWithT(t).Expect(result.Problems).To(ConsistOf(HaveField("Message", `the migration gives ["kappa","alpha"] in place of ["alpha","kappa"]`)))
 }
+
+func TestWhatTheNewTextLosesIsReported(t *testing.T) {
+	addition := patchText("first", "{{ .a }}", argumentsPath+"/alpha", `value: "1"`)
+	overwrite := patchText("first", "{{ .a }}", argumentsPath+"/kappa", `value: "1"`)
+	inPath := strings.NewReplacer("path: /", `path: "/`, "/kappa", `/${ARG:=alpha}"`).Replace(overwrite)
+	for name, c := range map[string]struct{ patch, arguments, problem, warning string }{
+		"a variable in a key":  {patch: addition, arguments: `"${ARG:=mu}": x`, problem: "a use of ARG would be lost"},
+		"a variable in a path": {patch: inPath, arguments: "kappa: k", problem: "depends on a ${VAR}"},
+		"other quotes":         {patch: overwrite, arguments: `kappa: '${RE:=k}'`, warning: "in double quotes"},
+		"a comment":            {patch: strings.Replace(overwrite, `"1"}`, `"1"} # why`, 1), arguments: "kappa: k", warning: "# why"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			g := NewWithT(t)
+			result := migrated(t, fmt.Sprintf(classText, c.patch, c.arguments), nil)
+			if c.problem != "" {
+				g.Expect(result.Problems).To(ContainElement(HaveField("Message", ContainSubstring(c.problem))))
+				return
+			}
+			g.Expect(result.Problems).To(BeEmpty())
+			g.Expect(result.Notices).To(ContainElement(HaveField("Message", ContainSubstring(c.warning))))
+		})
+	}
+}

@@ -16,6 +16,12 @@ import (
 
 // convertArguments converts the operations of each list of arguments.
 func (c *patchConverter) convertArguments() {
+	for _, o := range c.operations() {
+		if strings.Contains(o.argument, "${") {
+			c.fail(o.from, "the argument's place in the sorted list depends on a ${VAR}; add it to the list by hand")
+		}
+	}
+
 	for {
 		operations := c.operations()
 		index := slices.IndexFunc(operations, func(o *operation) bool { return o.argument != "" })
@@ -138,6 +144,10 @@ func (c *patchConverter) merge(pointer string, operations []*operation) {
 			byCondition[condition] = c.newListPatch(pointer, condition, operations)
 		}
 		template := c.listTemplate(pointer, argumentsIn(list), own)
+		if strings.Contains(template, "${") {
+			message := "the new patch " + byCondition[condition].Name + " has a ${VAR} in double quotes; check that none of its values has a backslash or a quote"
+			c.Notes = append(c.Notes, Remark{Path: own[0].from, Message: message})
+		}
 		byCondition[condition].addDefinition(t, &operation{Op: opAdd, Path: pointer, ValueFrom: &valueFrom{Template: template}})
 	}
 

@@ -49,6 +49,25 @@ func TestWithArgumentLists(t *testing.T) {
 	g.Expect(isConverted).To(BeFalse())
 }
 
+func TestATemplatesArgumentsAreSortedForEveryValueOrRefused(t *testing.T) {
+	g := NewWithT(t)
+	got, isConverted := withArgumentLists("z: a\n{{- if .x }}\nc: b\n{{- else }}\nb: c\n{{- end }}\nd: e\n", true)
+	g.Expect(isConverted).To(BeTrue())
+	g.Expect(got).To(Equal("{{- if .x }}\n- name: c\n  value: b\n{{- else }}\n- name: b\n  value: c\n{{- end }}\n- name: d\n  value: e\n- name: z\n  value: a\n"))
+
+	const overMap = "{{- range $k, $v := .m }}\n{{ $k }}: {{ $v }}\n{{- end }}\n"
+	for template, isSure := range map[string]bool{
+		overMap:            true,
+		"a: b\n" + overMap: false,
+		"{{- range .list }}\n{{ .name }}: {{ .value }}\n{{- end }}\n": false,
+		"m: x\n{{- if .x }}\na: x\nz: x\n{{- end }}\n":                false,
+		"m: x\n{{- if .x }}\nm: y\n{{- end }}\n":                      false,
+	} {
+		_, isConverted = withArgumentLists(template, true)
+		g.Expect(isConverted).To(Equal(isSure), template)
+	}
+}
+
 func TestWithNewBuiltins(t *testing.T) {
 	got := withNewBuiltins("{{ .builtin.cluster.topology.class }} {{ .builtin.cluster.topology.classNamespace }} {{ .builtin.machineDeployment.class }}")
 	NewWithT(t).Expect(got).To(Equal("{{ .builtin.cluster.topology.classRef.name }} {{ .builtin.cluster.topology.classRef.namespace }} {{ .builtin.machineDeployment.class }}"))

@@ -16,13 +16,18 @@ import (
 
 // startingClusters returns the input's Clusters, and a made-up one for each class that has none. All have to be accepted.
 func (m *migration) startingClusters(ctx context.Context, old *input.Input) ([]*input.Cluster, error) {
-	clusters := slices.Clone(old.Clusters)
+	if err := m.Engine.Run(ctx, old.Clusters).Err(); err != nil {
+		return nil, withHint(err, " (this is so today, and has to be mended before a migration)")
+	}
+
+	var madeUp []*input.Cluster
 	for _, class := range old.Classes {
-		if !slices.ContainsFunc(clusters, func(cluster *input.Cluster) bool { return cluster.Class == class }) {
-			clusters = append(clusters, explore.Example(class))
+		if !slices.ContainsFunc(old.Clusters, func(cluster *input.Cluster) bool { return cluster.Class == class }) {
+			madeUp = append(madeUp, explore.Example(class))
 		}
 	}
-	return clusters, errRefusedToday(m.Engine.Run(ctx, clusters).Err())
+	err := m.Engine.Run(ctx, madeUp).Err()
+	return slices.Concat(old.Clusters, madeUp), withHint(err, " (this is so today, with a made-up Cluster; if its values are the cause, give one of your own with -f)")
 }
 
 // cases returns the pairs of the proof. The main ones are the Clusters, the suites' cases, and a case for

@@ -36,7 +36,9 @@ func (m *migration) checkVariables(d *document, notes []convert.Remark) {
 	var kept []fieldpath.Leaf
 	for _, leaf := range fieldpath.Keys("spec").Leaves(d.written["spec"]) {
 		isNoted := slices.ContainsFunc(notes, func(note convert.Remark) bool { return note.Path.HasPrefix(leaf.Path) })
-		if isNoted || leaf.Path.Last() == "namespace" {
+		// A selector goes when its last operation has gone, or has moved to another patch.
+		isInSelector := slices.ContainsFunc(leaf.Path, func(step fieldpath.Step) bool { return step.Key == "matchResources" })
+		if isNoted || isInSelector || leaf.Path.Last() == "namespace" {
 			count(leaf.Value, -1)
 			continue
 		}

@@ -223,8 +223,8 @@ func (m *migration) unreached(classes []*input.Class, reached map[model.Position
 	return unreached
 }
 
-// errRefusedToday adds to the refusal of the old input that it is not migrated.
-func errRefusedToday(err error) error {
+// withHint adds a hint to each problem of a refusal. Any other error stays as it is.
+func withHint(err error, hint string) error {
 	rejection, isRejection := errors.AsType[*model.Rejection](err)
 	if !isRejection {
 		return err
@@ -232,7 +232,7 @@ func errRefusedToday(err error) error {
 
 	var problems []model.Problem
 	for _, problem := range rejection.Problems {
-		problems = append(problems, problem.WithHint(" (this is so today, and has to be mended before a migration)"))
+		problems = append(problems, problem.WithHint(hint))
 	}
 	return model.Reject(problems...)
 }

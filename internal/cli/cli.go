@@ -66,7 +66,6 @@ func Main() int {
 	a.worker = supervisor.AsWorker()
 	if a.worker != nil {
 		a.printer.Stderr = a.worker.Stderr
-		defer a.worker.Finish()
 	}
 	tuneCollector()
 
@@ -75,7 +74,13 @@ func Main() int {
 	if a.worker == nil && supervisor.Supported && mayRunTemplates(arguments) {
 		return a.runInWorker(ctx, arguments)
 	}
-	return a.run(ctx, arguments)
+
+	code := a.run(ctx, arguments)
+	// This is not deferred. After a panic the supervisor would take the exit for a normal one, and print nothing.
+	if a.worker != nil {
+		a.worker.Finish()
+	}
+	return code
 }
 
 // mayRunTemplates reports whether a command line needs a worker, because it may run a class's

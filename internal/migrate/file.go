@@ -26,6 +26,9 @@ type File struct {
 
 const byteOrderMark = "\uFEFF"
 
+// rareLineEnds end a line for the YAML parser too. Its line numbers would then not be those of the text.
+const rareLineEnds = "\r\u0085\u2028\u2029"
+
 // A document is one part of a file.
 type document struct {
 	*yamledit.Document
@@ -53,6 +56,11 @@ func (m *migration) readFile(path string) (*File, error) {
 	}
 	if !utf8.Valid(data) || filepath.Ext(path) == ".json" {
 		m.problems = append(m.problems, model.Problem{Position: model.Position{File: path}, Message: "only YAML in UTF-8 can be edited; save the file as that"})
+		return f, nil
+	}
+
+	if strings.ContainsAny(strings.ReplaceAll(f.Old, "\r\n", "\n"), rareLineEnds) {
+		m.problems = append(m.problems, model.Problem{Position: model.Position{File: path}, Message: "a line ends in neither LF nor CRLF; save the file with one of those"})
 		return f, nil
 	}
 

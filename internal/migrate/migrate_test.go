@@ -194,3 +194,9 @@ func TestWhatTheNewTextLosesIsReported(t *testing.T) {
 		})
 	}
 }
+
+func TestAFileWithOldMacLineEndsIsRefused(t *testing.T) {
+	text := fmt.Sprintf(classText, patchText("first", "{{ .a }}", argumentsPath+"/alpha", `value: "1"`), "kappa: k")
+	result := migrated(t, strings.ReplaceAll(text, "\n", "\r"), nil)
+	NewWithT(t).Expect(result.Problems).To(ConsistOf(HaveField("Message", ContainSubstring("neither LF nor CRLF"))))
+}

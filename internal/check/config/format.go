@@ -51,7 +51,7 @@ type Values struct {
 	HelmSet      []string              `json:"set,omitempty" jsonschema:"Values for Helm charts, each as KEY=VALUE. They win over those in files."`
 }
 
-// A Target is input that belongs together, with values of its own.
+// A Target is a set of files that check judges together, such as a class and its Clusters.
 type Target struct {
 	Name  string   `json:"name,omitempty" jsonschema:"The name in reports and for the flag --target. It is the first file by default."`
 	Files []string `json:"files" jsonschema:"Files, folders, kustomizations and Helm charts: a class with its Clusters, or a plain Cluster with its objects."`

@@ -64,7 +64,8 @@ type Comparison struct {
 	OnlyPairs bool
 	// Observe, if set, is called with the old topology of each fresh pair that has one.
 	Observe func(before *model.Topology)
-	// Switched gets the pairs in which a fresh comparison has switched a patch, and found a further difference.
+	// Switched is filled in by a fresh comparison, which also tries Clusters with a patch turned on or off.
+	// It has those of them that showed a further difference.
 	Switched []Pair
 
 	// abandoned is set once the work on a Cluster was given up, as when a template does not end.

@@ -30,7 +30,7 @@ func IsKustomizationName(path string) bool {
 	return slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(path))
 }
 
-// IsMiscasedKustomization reports whether a file's name is that of a kustomization in all but its case.
+// IsMiscasedKustomization reports whether a file is named like a kustomization but with wrong capitals, as in Kustomization.yaml.
 func IsMiscasedKustomization(path string) bool {
 	return !IsKustomizationName(path) && IsKustomizationName(strings.ToLower(path))
 }

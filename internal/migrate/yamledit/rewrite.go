@@ -311,7 +311,7 @@ func scalarText(value any, style yaml.Style) string {
 	return strconv.Quote(text)
 }
 
-// asWritten returns a scalar of one line as the old text has it.
+// asWritten returns the text of a one-line value, with the kind of quotes that the user's file has.
 func asWritten(node *yaml.Node) string {
 	if node.Style == 0 {
 		return node.Value

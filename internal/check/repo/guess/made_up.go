@@ -89,7 +89,8 @@ func madeUpValues(name string, schemas []*crd.Schema, versions []string) []strin
 	return append(values, "1", "true", "{example: made-up}")
 }
 
-// madeUpWord returns the value for a variable of which nothing is known. No message has it by accident.
+// madeUpWord returns a value for a variable of which nothing is known, such as example-ssh-key for SSH_KEY.
+// The word is unusual, so an error message that contains it is about this variable.
 func madeUpWord(name string) string {
 	return "example-" + strings.Trim(strings.ReplaceAll(strings.ToLower(name), "_", "-"), "-")
 }

@@ -34,6 +34,8 @@ type Input struct {
 	Supplied []string
 	// Included are the files that kustomizations and charts led to.
 	Included []string
+	// Texts are all manifests that were opened, those that do not parse too. Pages quote from them.
+	Texts []*manifest.File
 	// Unapplied are the objects that no class and no Cluster uses. Only a comparison of new Clusters has them filled in.
 	Unapplied []*manifest.Object
 }

@@ -114,6 +114,7 @@ func Read(sources Sources) (*Input, *ObjectSet, error) {
 		Substituted: reader.Used(),
 		Supplied:    reader.Supplied,
 		Included:    reader.Included,
+		Texts:       reader.Texts,
 	}
 	if err := reader.Err(); err != nil {
 		return input, nil, err

@@ -17,7 +17,7 @@ import (
 
 // Sides are what a management cluster holds before and after a change.
 type Sides struct {
-	// After is never nil, even with an error. It has the notices and Secrets of both sides.
+	// After is never nil, even with an error. It has the notices, Secrets and texts of both sides.
 	Before, After *input.Input
 
 	// baseFiles and newFiles name the files that each side's objects were read from.
@@ -97,6 +97,7 @@ func load(base, next input.Sources, isFresh bool) (Sides, error) {
 	before, beforeObjects, err := input.Read(base)
 	after.Notices = append(after.Notices, before.Notices...)
 	after.Secrets = after.Secrets.And(before.Secrets)
+	after.Texts = append(before.Texts, after.Texts...)
 	if rejection, ok := errors.AsType[*model.Rejection](err); ok {
 		// The change is not to blame for a fault in the base.
 		return sides, model.Lack(rejection.Problems...)

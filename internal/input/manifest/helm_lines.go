@@ -83,6 +83,7 @@ func (r *Reader) openTemplate(path string) *File {
 		return &File{Name: path}
 	}
 	r.Included = append(r.Included, canonicalPath(path))
+	r.Texts = append(r.Texts, file)
 	return file
 }
 

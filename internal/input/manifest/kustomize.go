@@ -44,6 +44,7 @@ type builtItem struct {
 func (r *Reader) build(fileSystem *checkedFS, mode readMode) ([]*Object, error) {
 	built, err := buildKustomization(fileSystem, mode)
 	r.Included = slices.AppendSeq(r.Included, maps.Keys(fileSystem.filesRead))
+	r.Texts = append(r.Texts, fileSystem.files...)
 	if err != nil {
 		return nil, err
 	}

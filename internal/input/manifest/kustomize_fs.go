@@ -36,7 +36,7 @@ type checkedFS struct {
 	// documents has the documents of each file that passed the checks.
 	documents map[string][]document
 
-	// files are the files that passed the checks, in the order of reading.
+	// files are the manifests that were opened, in the order of reading.
 	files []*File
 	// listedPaths are the paths that kustomizations name, in the order of reading.
 	listedPaths []listedPath
@@ -115,13 +115,14 @@ func (c *checkedFS) readChecked(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.files = append(c.files, file)
+
 	documents, problems := parseDocuments(file, file.Text, c.budget)
 	if len(problems) > 0 {
 		return nil, model.Reject(problems...)
 	}
 
 	c.documents[path] = documents
-	c.files = append(c.files, file)
 	if c.isPatch[path] {
 		c.patches = append(c.patches, documents...)
 	}

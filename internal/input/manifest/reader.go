@@ -43,6 +43,8 @@ type Reader struct {
 	Notices []model.Notice
 	// Included are the files that kustomizations and charts led to.
 	Included []string
+	// Texts are the manifests that were opened, those that do not parse too. Reports quote from them.
+	Texts []*File
 }
 
 // A fileOrigin says how a file came to be read.
@@ -156,6 +158,10 @@ func (r *Reader) Rename(objects []*Object, rename func(text string) string) {
 		}
 	}
 
+	for _, file := range r.Texts {
+		file.Name = rename(file.Name)
+	}
+
 	renameIn := func(problem *model.Problem) {
 		problem.File = rename(problem.File)
 		problem.Message = rename(problem.Message)
@@ -251,6 +257,7 @@ func (r *Reader) readStdin(mode readMode) ([]*Object, error) {
 // readFile substitutes and decodes a file. It returns the objects that are valid, even with an error.
 func (r *Reader) readFile(file *File, mode readMode, origin fileOrigin) ([]*Object, error) {
 	r.filesRead[canonicalPath(file.Name)] = true
+	r.Texts = append(r.Texts, file)
 	if IsMiscasedKustomization(file.Name) {
 		r.warnf(file.Name, "not built: kustomize looks only for the name kustomization.yaml, in lower case")
 		return nil, nil

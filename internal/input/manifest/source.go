@@ -18,6 +18,8 @@ import (
 type Source struct {
 	// Files are the canonical paths of all that it was read from.
 	Files []string
+	// Texts are the manifests among those files. Reports quote from them.
+	Texts []*File
 
 	// Exactly one of these is set.
 	file  *File
@@ -37,15 +39,19 @@ func Open(path string, helm HelmOptions) (*Source, error) {
 	if folder, ok := kustomizationFolder(path, info); ok {
 		fileSystem := newCheckedFS(folder, &reader.budget)
 		built, err := buildKustomization(fileSystem, forEverything)
-		return &Source{Files: slices.Sorted(maps.Keys(fileSystem.filesRead)), built: built}, err
+		return &Source{Files: slices.Sorted(maps.Keys(fileSystem.filesRead)), Texts: fileSystem.files, built: built}, err
 	}
 	if folder, ok := chartFolder(path, info); ok {
 		objects, err := reader.readChart(folder)
-		return &Source{Files: slices.Compact(slices.Sorted(slices.Values(reader.Included))), chart: objects}, err
+		return &Source{Files: slices.Compact(slices.Sorted(slices.Values(reader.Included))), Texts: reader.Texts, chart: objects}, err
 	}
 
 	file, err := openText(path)
-	return &Source{Files: []string{canonicalPath(path)}, file: file}, err
+	source := &Source{Files: []string{canonicalPath(path)}, file: file}
+	if file != nil {
+		source.Texts = []*File{file}
+	}
+	return source, err
 }
 
 // Text returns the text in which ${VAR}s are replaced. It is empty for a chart.

@@ -97,6 +97,17 @@ func (t *Target) Files() []string {
 	return slices.Compact(slices.Sorted(slices.Values(paths)))
 }
 
+// Texts returns the manifests that the target was read from.
+func (t *Target) Texts() []*manifest.File {
+	var texts []*manifest.File
+	for _, unit := range t.Units() {
+		if unit.Source != nil {
+			texts = append(texts, unit.Source.Texts...)
+		}
+	}
+	return texts
+}
+
 // makeTargets turns the units into targets, and leaves out those that are no part of any.
 func (l *Layout) makeTargets(units []*Unit) []*Target {
 	pool := newPool(units)

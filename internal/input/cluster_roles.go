@@ -32,6 +32,17 @@ func (c *Cluster) Workers() []model.Role {
 	return roles
 }
 
+// Owners lists the roles that have machines: the control plane, and then the workers.
+func (c *Cluster) Owners() []model.Role {
+	return append([]model.Role{model.RoleControlPlane}, c.Workers()...)
+}
+
+// WorkerClass returns the name of the worker class of a role's MachineDeployment or MachinePool.
+func (c *Cluster) WorkerClass(role model.Role) string {
+	worker, _ := TopologyPath(c.Unstructured, role)
+	return worker.Child("class").Text(c.Object.Object)
+}
+
 // TopologyPath returns the part of the Cluster's topology that describes a role's owner, or the
 // whole topology for the Cluster and its infrastructure. It is false for a worker that the Cluster lacks.
 func TopologyPath(cluster *unstructured.Unstructured, role model.Role) (fieldpath.Path, bool) {
@@ -51,9 +62,7 @@ func (c *Cluster) ClassPath(role model.Role) fieldpath.Path {
 		return fieldpath.Keys("spec", role.Group())
 	}
 
-	worker, _ := TopologyPath(c.Unstructured, role)
-	workerClass := worker.Child("class").Text(c.Object.Object)
-	path, _ := fieldpath.Keys("spec", "workers", role.Group()+"s").Find(c.Class.Object.Object, "class", workerClass)
+	path, _ := fieldpath.Keys("spec", "workers", role.Group()+"s").Find(c.Class.Object.Object, "class", c.WorkerClass(role))
 	return path
 }
 

@@ -103,6 +103,8 @@ type Problem struct {
 	// Variables are the values of the Cluster that were refused, or that the failing patch read.
 	// Each path starts with the name of a variable.
 	Variables []fieldpath.Path `redact:"-"`
+	// Overrides are like Variables, for values that the control plane or a worker overrides.
+	Overrides []Override `redact:"-"`
 	// DefaultableIn is set if the problem is a value that is missing or null. It has the kinds in whose objects a default could mend that.
 	DefaultableIn []schema.GroupKind `redact:"-"`
 	Reason        Reason
@@ -111,6 +113,13 @@ type Problem struct {
 	// Hint is what classcheck adds to the cause, such as `; did you mean "region"?`.
 	// It is printed straight after Message, so it starts with its own punctuation.
 	Hint string
+}
+
+// An Override is a place in the values that the control plane or a worker has in place of the Cluster's.
+type Override struct {
+	Role Role
+	// Path starts with the name of a variable.
+	Path fieldpath.Path
 }
 
 // WithHint returns the problem with a further hint.

@@ -48,7 +48,7 @@ func PatchesOnTarget(class *input.Class, trace *model.Trace) []model.Problem {
 					Object:    class.Title(),
 					Patch:     operation.Patch,
 					Field:     objection.Path.String(),
-					Variables: variablesReadBy(operation),
+					Variables: variablesAmong(operation.Reads),
 					Message:   objection.Message,
 				})
 			}

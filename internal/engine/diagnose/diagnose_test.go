@@ -185,7 +185,7 @@ func TestFailedPatches(t *testing.T) {
 		},
 		"enabledIf fails": {
 			edits: []string{"- name: machines", "- name: machines\n    enabledIf: '{{ fail .image }}'"},
-			want:  finding{line: "enabledIf", patch: "machines", field: "enabledIf", message: "error calling fail", reason: model.ReasonInvalidValue},
+			want:  finding{line: "enabledIf", patch: "machines", field: "enabledIf", message: "error calling fail", reason: model.ReasonInvalidValue, variables: []string{"image"}},
 		},
 		"an override hides a property": {
 			edits: slices.Concat(

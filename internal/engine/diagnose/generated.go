@@ -41,7 +41,8 @@ func RefusedResult(cluster *input.Cluster, object *model.ObjectTrace, sent *unst
 		if operation != nil {
 			problem.Position = operation.Position
 			problem.Patch = operation.Patch
-			problem.Variables = variablesReadBy(operation)
+			problem.Variables = variablesAmong(operation.Reads)
+			problem.Overrides = overridesAmong(operation.Reads, cluster, object.Role)
 			problem.Hint += readsHint(operation)
 		} else {
 			problem.Position = cmp.Or(nearestPosition(object, cause.path), cluster.Position())

@@ -45,7 +45,7 @@ func failuresOf(cluster *input.Cluster, object *model.ObjectTrace) []model.Probl
 			continue
 		}
 		if run.Reason != "" {
-			problems = append(problems, failedCondition(cluster.Class, run))
+			problems = append(problems, failedCondition(cluster, object.Role, run))
 		}
 		for _, operation := range run.Operations {
 			if operation.Error != "" {
@@ -57,14 +57,17 @@ func failuresOf(cluster *input.Cluster, object *model.ObjectTrace) []model.Probl
 }
 
 // failedCondition describes an enabledIf that could not be rendered.
-func failedCondition(class *input.Class, run *model.Run) model.Problem {
+func failedCondition(cluster *input.Cluster, role model.Role, run *model.Run) model.Problem {
+	class := cluster.Class
 	return model.Problem{
-		Position: class.Locate(patchPath(class, run.Patch).Child("enabledIf")),
-		Stage:    model.StageReconcile,
-		Patch:    run.Patch,
-		Field:    "enabledIf",
-		Reason:   wording.ReasonOfPatchError(run.Reason),
-		Message:  run.Reason,
+		Position:  class.Locate(patchPath(class, run.Patch).Child("enabledIf")),
+		Stage:     model.StageReconcile,
+		Patch:     run.Patch,
+		Field:     "enabledIf",
+		Variables: variablesAmong(run.Reads),
+		Overrides: overridesAmong(run.Reads, cluster, role),
+		Reason:    wording.ReasonOfPatchError(run.Reason),
+		Message:   run.Reason,
 	}
 }
 
@@ -76,7 +79,8 @@ func failedOperation(cluster *input.Cluster, role model.Role, operation *model.O
 		Stage:         model.StageReconcile,
 		Patch:         operation.Patch,
 		Field:         operation.Op + " " + operation.Pointer,
-		Variables:     variablesReadBy(operation),
+		Variables:     variablesAmong(operation.Reads),
+		Overrides:     overridesAmong(operation.Reads, cluster, role),
 		DefaultableIn: operation.DefaultableIn,
 		Reason:        wording.ReasonOfPatchError(failure.Message),
 		Message:       failure.Message,

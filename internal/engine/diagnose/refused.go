@@ -22,6 +22,7 @@ func Refused(object *manifest.Object, class *input.Class, status metav1.Status) 
 		problem := At(object, model.StageAdmit, cause.path, cause.message)
 		problem.Reason = reasonOf(object, cause.message)
 		problem.Variables = refusedVariables(object, cause)
+		problem.Overrides = refusedOverrides(object, cause)
 		if isMissingOrNull(object.Unstructured, cause) {
 			problem.DefaultableIn = append(problem.DefaultableIn, object.GroupVersionKind().GroupKind())
 		}

@@ -118,7 +118,8 @@ func (a *app) check(ctx context.Context, flags *checkFlags, root string) error {
 			return err
 		}
 	}
-	if err := a.writeReports(&flags.reportFlags, results, html.Page{Title: "classcheck check", Files: result.Files}); err != nil {
+	page := html.Page{Title: "classcheck check", Files: result.Files, Texts: result.Texts}
+	if err := a.writeReports(&flags.reportFlags, results, page); err != nil {
 		return err
 	}
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -40,6 +41,8 @@ type app struct {
 	printer *report.Printer
 	// environment has the process's environment variables, as KEY=VALUE.
 	environment []string
+	// arguments are the command line, without the program's name.
+	arguments []string
 	// worker is nil in the process that the user started.
 	worker *supervisor.Worker
 	// spare is the first API server, which starts while the input is read. It may be nil.
@@ -71,7 +74,7 @@ func Main() int {
 
 	ctx := context.Background()
 	arguments := os.Args[1:]
-	if a.worker == nil && supervisor.Supported && mayRunTemplates(arguments) {
+	if a.worker == nil && supervisor.Supported && mayRunTemplates(arguments) && !a.startsOwnWorkers(arguments) {
 		return a.runInWorker(ctx, arguments)
 	}
 
@@ -98,9 +101,18 @@ func mayRunTemplates(arguments []string) bool {
 	}
 }
 
+// startsOwnWorkers reports whether a command line is that of serve, which goes on with a new worker when one dies.
+func (a *app) startsOwnWorkers(arguments []string) bool {
+	if !slices.Contains(arguments, serveCommandName) {
+		return false
+	}
+	command, _, err := a.rootCommand().Find(arguments)
+	return err == nil && command.Name() == serveCommandName
+}
+
 // runInWorker runs a command line in a worker process, and returns the exit code.
 func (a *app) runInWorker(ctx context.Context, arguments []string) int {
-	code, err := supervisor.Run(ctx, arguments)
+	code, err := supervisor.Run(ctx, arguments, supervisor.Service{})
 	if err != nil {
 		return a.fail(err)
 	}
@@ -111,6 +123,7 @@ func (a *app) runInWorker(ctx context.Context, arguments []string) int {
 func (a *app) run(ctx context.Context, arguments []string) int {
 	defer a.stopExtensions()
 
+	a.arguments = arguments
 	root := a.rootCommand()
 	root.SetArgs(arguments)
 

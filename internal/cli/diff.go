@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/classcheck/classcheck/internal/check/diff"
-	"github.com/classcheck/classcheck/internal/check/explain"
 	"github.com/classcheck/classcheck/internal/engine"
 	"github.com/classcheck/classcheck/internal/engine/backend"
 	"github.com/classcheck/classcheck/internal/input"
@@ -136,6 +135,7 @@ func (a *app) diff(ctx context.Context, flags *diffFlags) error {
 	page := html.Page{
 		Title: "classcheck diff",
 		Files: input.Files(comparison.After.Classes, comparison.After.Clusters),
+		Texts: comparison.After.Texts,
 	}
 	err = a.withEngine(ctx, &flags.engineFlags, func(ctx context.Context, running *engine.Engine) error {
 		progress := a.startProgress("Clusters", len(comparison.Pairs))
@@ -151,7 +151,7 @@ func (a *app) diff(ctx context.Context, flags *diffFlags) error {
 
 		// The topologies on a page need the trace, which an existing cluster does not give.
 		if flags.wantsHTML() && running.Management == nil {
-			page.Subjects = diffSubjects(ctx, comparison, result.Groups())
+			drawGroups(ctx, &page, comparison, result.Groups())
 		}
 		return nil
 	})
@@ -284,16 +284,4 @@ func unsetEdits(pair diff.Pair, names []string) []input.Edit {
 		edits = append(edits, unsetEdit(name))
 	}
 	return edits
-}
-
-// diffSubjects returns the topologies for an HTML page. The Clusters of a group change in the
-// same way, so it takes one from each of the first groups.
-func diffSubjects(ctx context.Context, comparison *diff.Comparison, groups []diff.Group) []explain.Subject {
-	var subjects []explain.Subject
-	for _, group := range groups[:min(len(groups), maxSubjects)] {
-		if subject, ok := comparison.Show(ctx, group[0]); ok {
-			subjects = append(subjects, subject)
-		}
-	}
-	return subjects
 }

@@ -46,7 +46,8 @@ func (a *app) diffRepository(ctx context.Context, flags *diffFlags) error {
 		return exitCode(exitUnjudged)
 	}
 
-	if err := a.writeReports(&flags.reportFlags, report.Reviews{List: result.Reviews, BaseRef: flags.baseRef}, html.Page{Title: "classcheck diff"}); err != nil {
+	page := html.Page{Title: "classcheck diff", Texts: result.Texts}
+	if err := a.writeReports(&flags.reportFlags, report.Reviews{List: result.Reviews, BaseRef: flags.baseRef}, page); err != nil {
 		return err
 	}
 
@@ -87,6 +88,7 @@ func (a *app) loadSuiteComparison(ctx context.Context, flags *diffFlags) (*diff.
 			sidesOf[key], err = a.loadSuiteSides(ctx, flags, sources)
 			comparison.After.Secrets = comparison.After.Secrets.And(sidesOf[key].After.Secrets)
 			comparison.After.Notices = append(comparison.After.Notices, sidesOf[key].After.Notices...)
+			comparison.After.Texts = append(comparison.After.Texts, sidesOf[key].After.Texts...)
 			a.printer.Hide(comparison.After.Secrets)
 			if err != nil {
 				return comparison, err

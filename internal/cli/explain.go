@@ -7,6 +7,7 @@ import (
 
 	"github.com/classcheck/classcheck/internal/check/expect"
 	"github.com/classcheck/classcheck/internal/check/explain"
+	"github.com/classcheck/classcheck/internal/engine"
 	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/report"
 	"github.com/classcheck/classcheck/internal/report/html"
@@ -57,7 +58,13 @@ func (a *app) explain(ctx context.Context, flags *explainFlags, arguments []stri
 		return err
 	}
 
-	_, runs, err := a.reconcile(ctx, &flags.inputFlags)
+	page := html.Page{Title: "classcheck explain", Chosen: question.Role}
+	s, runs, err := a.reconcileThen(ctx, &flags.inputFlags, func(ctx context.Context, running *engine.Engine, runs engine.Runs) error {
+		if flags.format == report.HTML {
+			drawClusters(ctx, &page, running, runs)
+		}
+		return nil
+	})
 	if err != nil {
 		return err
 	}
@@ -66,7 +73,7 @@ func (a *app) explain(ctx context.Context, flags *explainFlags, arguments []stri
 		return err
 	}
 
-	page := html.Page{Title: "classcheck explain", Subjects: subjectsOf(runs), Chosen: question.Role}
+	page.Texts = s.Texts
 	return a.printer.Report(flags.format, report.Explanation(objects), page)
 }
 

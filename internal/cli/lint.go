@@ -91,7 +91,8 @@ func (a *app) lint(ctx context.Context, flags *lintFlags) error {
 		return err
 	}
 
-	s, result, err := a.runLinter(ctx, flags, search)
+	page := html.Page{Title: "classcheck lint"}
+	s, result, err := a.runLinter(ctx, flags, search, &page)
 	a.printer.Notices(slices.Concat(s.Notices, result.Notices)...)
 
 	// A rejection is reported as findings. Any other error means that the input could not be judged.
@@ -112,7 +113,8 @@ func (a *app) lint(ctx context.Context, flags *lintFlags) error {
 		a.printer.Error(unjudged)
 	}
 
-	page := html.Page{Title: "classcheck lint", Subjects: subjectsOf(result.Runs), Files: files}
+	page.Files = files
+	page.Texts = s.Texts
 	if err := a.writeReports(&flags.reportFlags, report.Findings(findings), page); err != nil {
 		return err
 	}
@@ -136,7 +138,8 @@ func noticesOf(findings []lint.Finding) []model.Notice {
 }
 
 // runLinter loads the input and lints it. It returns the input and the result so far even with an error.
-func (a *app) runLinter(ctx context.Context, flags *lintFlags, search *explore.Options) (*selection, *linter.Result, error) {
+// If a report is in HTML, it draws the Clusters on page.
+func (a *app) runLinter(ctx context.Context, flags *lintFlags, search *explore.Options, page *html.Page) (*selection, *linter.Result, error) {
 	// The rules run without an extension in any case. noteMissingExtensions keeps that from passing.
 	skipping := flags.inputFlags
 	skipping.skipExternalPatches = true
@@ -155,6 +158,9 @@ func (a *app) runLinter(ctx context.Context, flags *lintFlags, search *explore.O
 
 	err = a.withEngine(ctx, &flags.engineFlags, func(ctx context.Context, running *engine.Engine) (err error) {
 		result, err = linter.Run(ctx, running, s.clustersAndExamples(), search)
+		if flags.wantsHTML() {
+			drawClusters(ctx, page, running, result.Runs)
+		}
 		return err
 	})
 	if err == nil && !flags.skipExternalPatches {

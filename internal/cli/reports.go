@@ -7,16 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/classcheck/classcheck/internal/check/explain"
-	"github.com/classcheck/classcheck/internal/engine"
 	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/report"
 	"github.com/classcheck/classcheck/internal/report/html"
 )
-
-// maxSubjects is the number of topologies that an HTML page shows at most. It keeps the page
-// quick to make and to open.
-const maxSubjects = 10
 
 // reportFlags are the flags with which lint, test and diff choose their reports.
 type reportFlags struct {
@@ -69,18 +63,4 @@ func (a *app) totalsOf(results summarizedReport) string {
 		return results.Summary()
 	}
 	return results.Summary() + "; " + model.Count(warnings, "warning") + " above"
-}
-
-// subjectsOf returns the topologies for an HTML page: those of the first Clusters that have objects.
-func subjectsOf(runs engine.Runs) []explain.Subject {
-	var subjects []explain.Subject
-	for _, step := range runs.Steps() {
-		if len(subjects) == maxSubjects {
-			break
-		}
-		if step.Topology != nil && len(step.Topology.Objects) > 0 {
-			subjects = append(subjects, explain.NewSubject(step.Cluster, step.Topology))
-		}
-	}
-	return subjects
 }

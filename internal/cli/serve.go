@@ -9,12 +9,16 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/classcheck/classcheck/internal/cli/supervisor"
 	"github.com/classcheck/classcheck/internal/engine"
 	"github.com/classcheck/classcheck/internal/input"
 	"github.com/classcheck/classcheck/internal/input/manifest"
 	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/serve"
 )
+
+// serveCommandName is the name of the command that serves the live page.
+const serveCommandName = "serve"
 
 // serveFlags are the flags of `classcheck serve`.
 type serveFlags struct {
@@ -27,7 +31,7 @@ type serveFlags struct {
 func (a *app) serveCommand() *cobra.Command {
 	var flags serveFlags
 	command := &cobra.Command{
-		Use:   "serve -f PATH [--crds PATH]",
+		Use:   serveCommandName + " -f PATH [--crds PATH]",
 		Short: "Try a class's variables in a browser",
 		Long: `Serve a page with a form for the class's variables, which renders again as values change or
 files are saved, and POST /api/v1/render for other programs. For a class that has
@@ -35,6 +39,9 @@ no Cluster, one is made up. The server asks for no password.`,
 		Example: "  classcheck serve -f manifests --crds config/crd",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
+			if a.worker == nil && supervisor.Supported {
+				return a.serveThroughWorkers(command.Context(), &flags)
+			}
 			a.startSpare(command.Context(), &flags.engineFlags)
 			return a.serve(command.Context(), &flags)
 		},
@@ -46,7 +53,13 @@ no Cluster, one is made up. The server asks for no password.`,
 	return command
 }
 
-// serve serves the live page until it is interrupted.
+// hosts returns the names under which the server answers, beside localhost and IP addresses.
+func (f *serveFlags) hosts() []string {
+	host, _, _ := net.SplitHostPort(f.listen) // Listening reports a wrong address.
+	return append(slices.Clone(f.allowedHosts), host)
+}
+
+// serve renders for the live page, in this process, until it is interrupted.
 func (a *app) serve(ctx context.Context, flags *serveFlags) error {
 	paths := flags.sourcePaths()
 	if slices.Contains(paths, manifest.Stdin) {
@@ -65,19 +78,36 @@ func (a *app) serve(ctx context.Context, flags *serveFlags) error {
 
 	// Later errors are shown on the page, but the first load must succeed. What is wrong from the
 	// start is more likely in the flags than in a file that is about to be mended.
-	loaded, _, err := files.Load()
-	a.printer.Notices(loaded.Notices...)
+	if a.worker == nil || !a.worker.Service.IsRestart {
+		loaded, _, err := files.Load()
+		a.printer.Notices(loaded.Notices...)
+		if err != nil {
+			return err
+		}
+	}
+
+	env, err := parseEnv("--env", flags.env)
 	if err != nil {
 		return err
 	}
+	server := &serve.Server{Files: files, Hosts: flags.hosts(), Timeout: flags.timeout, Env: env, StopsAtRunaway: a.worker != nil}
 
 	err = a.withEngine(ctx, &flags.engineFlags, func(ctx context.Context, running *engine.Engine) error {
-		return a.listenAndServe(ctx, running, files, flags)
+		listener, err := a.listenerFor(ctx, flags)
+		if err != nil {
+			return err
+		}
+		server.Engine = running
+		return server.Serve(ctx, listener)
 	})
-	if errors.Is(err, errInterrupted) {
+	switch {
+	case errors.Is(err, errInterrupted):
 		return nil // An interrupt is the ordinary way to end this command.
+	case errors.Is(err, serve.ErrRunaway):
+		return exitCode(exitToBeReplaced)
+	default:
+		return err
 	}
-	return err
 }
 
 // loadForServing reads the input, and returns the Clusters that the page offers.
@@ -92,25 +122,22 @@ func (a *app) loadForServing(ctx context.Context, flags *inputFlags) (*input.Inp
 	return s.Input, s.clustersAndExamples(), err
 }
 
-// listenAndServe listens at the address of --listen, prints its URL, and serves until ctx ends.
-func (a *app) listenAndServe(ctx context.Context, running *engine.Engine, files *serve.Files, flags *serveFlags) error {
+// listenerFor returns the socket for this process's requests. A worker has it from its supervisor.
+// Any other process listens at the address of --listen, and prints its URL.
+func (a *app) listenerFor(ctx context.Context, flags *serveFlags) (net.Listener, error) {
+	if a.worker != nil {
+		return net.FileListener(a.worker.Service.Listener)
+	}
+
 	var config net.ListenConfig
 	listener, err := config.Listen(ctx, "tcp", flags.listen)
 	if err != nil {
-		return fmt.Errorf("%w; choose another address with --listen", err)
+		return nil, fmt.Errorf("%w; choose another address with --listen", err)
 	}
 
 	if address, isTCP := listener.Addr().(*net.TCPAddr); isTCP && !address.IP.IsLoopback() {
 		a.printer.Notices(model.Warningf(model.Position{}, "whoever can reach this address can read the class and the Cluster"))
 	}
 	fmt.Fprintf(a.printer.Stdout, "http://%s/\n", listener.Addr())
-
-	host, _, _ := net.SplitHostPort(flags.listen) // Listen has accepted the address.
-	server := &serve.Server{
-		Engine:  running,
-		Files:   files,
-		Hosts:   append(flags.allowedHosts, host),
-		Timeout: flags.timeout,
-	}
-	return server.Serve(ctx, listener)
+	return listener, nil
 }

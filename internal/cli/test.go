@@ -13,7 +13,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/classcheck/classcheck/internal/check/explain"
 	"github.com/classcheck/classcheck/internal/check/suite"
 	"github.com/classcheck/classcheck/internal/engine"
 	"github.com/classcheck/classcheck/internal/input"
@@ -124,8 +123,9 @@ func (a *app) test(ctx context.Context, flags *testFlags, paths []string) error 
 
 		err := a.runCases(ctx, runner, cases, flags, &tests)
 		if flags.wantsHTML() && !tests.Untraced {
-			page.Subjects = testSubjects(ctx, runner, tests.Results)
+			drawTests(ctx, &page, runner, tests.Results)
 		}
+		page.Texts = runner.Texts()
 		return err
 	})
 	if err != nil {
@@ -254,42 +254,6 @@ func (a *app) runCases(ctx context.Context, runner *suite.Runner, cases []*suite
 	a.printer.Hide(runner.Secrets())
 	a.printer.Notices(notices...)
 	return err
-}
-
-// testSubjects returns the topologies for an HTML page. It takes the cases that failed, and then
-// a case that passed from each suite that is not on the page yet.
-func testSubjects(ctx context.Context, runner *suite.Runner, results []suite.Result) []explain.Subject {
-	var failed []suite.Result
-	for _, result := range results {
-		if result.Status == suite.Failed && len(failed) < maxSubjects {
-			failed = append(failed, result)
-		}
-	}
-
-	type caseKey struct{ file, name string }
-	triedCases := map[caseKey]bool{}
-	shownSuites := map[string]bool{}
-
-	var subjects []explain.Subject
-	for _, result := range slices.Concat(failed, results) {
-		if len(subjects) == maxSubjects {
-			break
-		}
-
-		key := caseKey{file: result.File, name: result.Name}
-		isNewFailure := result.Status == suite.Failed && !triedCases[key]
-		isFirstOfSuite := result.Status == suite.Passed && !shownSuites[result.File]
-		if !isNewFailure && !isFirstOfSuite {
-			continue
-		}
-
-		triedCases[key] = true
-		if subject, ok := runner.Show(ctx, result.Case); ok {
-			shownSuites[result.File] = true
-			subjects = append(subjects, subject)
-		}
-	}
-	return subjects
 }
 
 // finishUpdate does the rest of --update: it says which snapshots the cases wrote, and deletes the stale ones.

@@ -19,8 +19,15 @@ func VariablesPath(cluster *unstructured.Unstructured, role model.Role) (fieldpa
 
 // Variables returns the values of the Cluster's own variables by name, without any overrides.
 func (c *Cluster) Variables() map[string]any {
+	return c.variablesOf(model.RoleCluster)
+}
+
+// variablesOf returns a role's overrides by name or, for model.RoleCluster, the Cluster's own variables.
+func (c *Cluster) variablesOf(role model.Role) map[string]any {
+	list, _ := VariablesPath(c.Unstructured, role)
+
 	values := map[string]any{}
-	for _, item := range topologyPath.Child("variables").Items(c.Object.Object) {
+	for _, item := range list.Items(c.Object.Object) {
 		name := item.Child("name").Text(c.Object.Object)
 		value, _ := item.Child("value").Lookup(c.Object.Object)
 		values[name] = value

@@ -43,13 +43,17 @@ func getList(cluster *unstructured.Unstructured, path fieldpath.Path) ([]any, er
 	return list, nil
 }
 
-// setList writes a list in the Cluster's topology. An empty list is removed instead,
-// with the maps that this leaves empty, since v1beta2 refuses both.
+// setList writes a list in the Cluster's topology. An empty list is removed instead, since v1beta2 refuses it.
 func setList(cluster *unstructured.Unstructured, path fieldpath.Path, items []any) error {
 	if len(items) > 0 {
 		return setField(cluster, path, items)
 	}
+	removeField(cluster, path)
+	return nil
+}
 
+// removeField removes a field of the Cluster's topology. It also removes the maps that this leaves empty, since v1beta2 refuses them.
+func removeField(cluster *unstructured.Unstructured, path fieldpath.Path) {
 	// The topology itself stays, and so does a worker, which is an item of a list.
 	for len(path) > len(topologyPath) && !path[len(path)-1].InList {
 		parent := parentMap(cluster, path)
@@ -59,5 +63,4 @@ func setList(cluster *unstructured.Unstructured, path fieldpath.Path, items []an
 		}
 		path = parentPath(path)
 	}
-	return nil
 }

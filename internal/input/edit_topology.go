@@ -33,6 +33,19 @@ func Replicas(by string, role model.Role, replicas int) Edit {
 	return Edit{By: by, apply: apply}
 }
 
+// UnsetReplicas returns the edit that leaves the number of a role's machines to an autoscaler.
+func UnsetReplicas(by string, role model.Role) Edit {
+	apply := func(cluster *unstructured.Unstructured, _ *Class) (fieldpath.Path, error) {
+		owner, found := TopologyPath(cluster, role)
+		if !found {
+			return nil, noSuchRoleError(cluster, role)
+		}
+		removeField(cluster, owner.Child("replicas"))
+		return nil, nil
+	}
+	return Edit{By: by, apply: apply}
+}
+
 // Rebase returns the edit that makes the Cluster use the class called NAME or NAMESPACE/NAME.
 func Rebase(by, class string) Edit {
 	apply := func(cluster *unstructured.Unstructured, _ *Class) (fieldpath.Path, error) {

@@ -13,6 +13,7 @@ import (
 	"github.com/classcheck/classcheck/internal/input/crd"
 	"github.com/classcheck/classcheck/internal/input/manifest"
 	"github.com/classcheck/classcheck/internal/model/fieldpath"
+	"github.com/classcheck/classcheck/internal/model/suggest"
 )
 
 // ExampleVersion is the version of Kubernetes where the user names none.
@@ -72,6 +73,30 @@ func (c *Class) MadeUpCluster() *Cluster {
 	cluster.SetNamespace(c.GetNamespace())
 	cluster.SetName("example")
 	return &Cluster{Object: manifest.Built(cluster, c.File.Name), Class: c, MadeUp: MadeUp{Whole: true}}
+}
+
+// NewCluster returns the MadeUpCluster of the class called NAME or NAMESPACE/NAME.
+func (in *Input) NewCluster(className string) (*Cluster, error) {
+	var found []*Class
+	var names []string
+	for _, class := range in.Classes {
+		fullName := class.GetNamespace() + "/" + class.GetName()
+		if className == class.GetName() || className == fullName {
+			found = append(found, class)
+		}
+		names = append(names, class.GetName(), fullName)
+	}
+
+	if len(found) == 0 {
+		return nil, fmt.Errorf("the input has no ClusterClass %q%s", className, suggest.Hint(className, names))
+	}
+	if len(found) > 1 {
+		return nil, fmt.Errorf("the input has a ClusterClass %q in several namespaces; name it as NAMESPACE/NAME", className)
+	}
+
+	cluster := found[0].MadeUpCluster()
+	cluster.classes = in.Classes
+	return cluster, nil
 }
 
 // exampleVersion returns the last version of Kubernetes that the class lists, or else one that its control plane accepts.

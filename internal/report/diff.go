@@ -150,14 +150,9 @@ func groupHeading(group diff.Group) string {
 	first := group[0]
 	verdict := verdictWord(first.Verdict(), first.IsFresh || len(first.BaseRefusals) > 0)
 	if len(group) == 1 {
-		return "Cluster " + caseName(first) + ", " + verdict
+		return "Cluster " + first.FullCaseName() + ", " + verdict
 	}
 	return model.Count(len(group), "Cluster") + ", " + verdict
-}
-
-// caseName names an outcome's Cluster, with what tells it from others of that name.
-func caseName(outcome *diff.Outcome) string {
-	return strings.TrimSpace(outcome.FullName() + " " + outcome.Case)
 }
 
 // groupMembers names the first Clusters of a group. It is empty for a group of one, which the heading names.
@@ -167,7 +162,7 @@ func groupMembers(group diff.Group) string {
 		return ""
 	}
 
-	names := convertAll(group[:min(len(group), maxNames)], caseName)
+	names := convertAll(group[:min(len(group), maxNames)], (*diff.Outcome).FullCaseName)
 	text := strings.Join(names, ", ")
 	if len(group) > maxNames {
 		text += fmt.Sprintf(" and %d more", len(group)-maxNames)

@@ -33,9 +33,11 @@ func writePage(w io.Writer, page html.Page) error {
 }
 
 // withResults adds a report's results to a page that has the topologies and the files. Empty sections are left out.
+// The page's own sections, such as its list of Clusters, come last.
 func withResults(page html.Page, summary string, sections []html.Section) html.Page {
 	page.Summary = summary
-	page.Sections = slices.DeleteFunc(sections, func(section html.Section) bool { return len(section.Entries) == 0 })
+	sections = slices.DeleteFunc(sections, func(section html.Section) bool { return len(section.Entries) == 0 })
+	page.Sections = append(sections, page.Sections...)
 	return page
 }
 
@@ -49,23 +51,27 @@ func (Explanation) OnPage(page html.Page) html.Page {
 	return page
 }
 
-// maxOpenFindings is the most findings that are shown unfolded. More would push the topology off the first screen.
+// maxOpenFindings is the most findings with which warnings are shown unfolded. More would push the topology off the first screen.
 const maxOpenFindings = 6
 
-// OnPage returns page with the findings on it. Refusals come first, where no number of warnings can hide them.
+// OnPage returns page with the findings on it. Refusals and other errors come first, and are never folded.
 func (findings Findings) OnPage(page html.Page) html.Page {
-	var refusals, others []html.Entry
+	var refusals, errs, others []html.Entry
 	for _, finding := range findings {
 		entry := html.Entry{Remarks: []html.Remark{findingOnPage(finding)}}
-		if finding.IsRejection() {
+		switch {
+		case finding.IsRejection():
 			refusals = append(refusals, entry)
-		} else {
+		case finding.Severity == lint.Error:
+			errs = append(errs, entry)
+		default:
 			others = append(others, entry)
 		}
 	}
 	return withResults(page, findings.Summary(), []html.Section{
 		{Heading: "Refused", Entries: refusals},
-		{Heading: model.Count(len(others), "finding"), Entries: others, Folded: len(others) > maxOpenFindings},
+		{Heading: "Errors", Count: len(errs), Entries: errs},
+		{Heading: "Warnings and advice", Count: len(others), Entries: others, Folded: len(errs)+len(others) > maxOpenFindings},
 	})
 }
 
@@ -85,6 +91,9 @@ func (t Tests) OnPage(page html.Page) html.Page {
 	for _, result := range t.Results {
 		if len(result.Failures) > 0 {
 			remarks := convertAll(caseEntry(result).remarks, remark.onPage)
+			for i := range remarks {
+				remarks[i].Target = result.FailureID(i)
+			}
 			failures.Entries = append(failures.Entries, html.Entry{Title: result.Name, Remarks: remarks})
 			continue
 		}
@@ -141,7 +150,7 @@ func (d Diff) OnPage(page html.Page) html.Page {
 
 	sections := []html.Section{classes}
 	for _, group := range d.Groups() {
-		sections = append(sections, html.Section{Heading: groupHeading(group), Entries: []html.Entry{groupEntry(group)}})
+		sections = append(sections, html.Section{Heading: groupHeading(group), Entries: []html.Entry{groupEntry(group, page)}})
 	}
 	if len(d.Others) > 0 {
 		var o outline
@@ -151,10 +160,13 @@ func (d Diff) OnPage(page html.Page) html.Page {
 	return withResults(page, d.Summary(), sections)
 }
 
-// groupEntry shows a group's rollouts, its messages and its changed objects.
-func groupEntry(group diff.Group) html.Entry {
+// groupEntry shows a group's Clusters, and the rollouts, the messages and the changed objects of the first.
+func groupEntry(group diff.Group, page html.Page) html.Entry {
 	first := group[0]
-	entry := html.Entry{Title: groupMembers(group)}
+	entry := html.Entry{Table: groupTable(group, page)}
+	if len(group) > 1 && first.Verdict() != diff.Unchanged {
+		entry.Title = "All change in the same way. The values below are those of " + first.FullCaseName() + "."
+	}
 	for i := range first.Rollouts {
 		entry.Remarks = append(entry.Remarks, html.Remark{Level: string(lint.Warning), Text: rolloutText(group, i)})
 	}

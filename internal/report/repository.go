@@ -12,7 +12,6 @@ import (
 	"github.com/classcheck/classcheck/internal/check/repo/layout"
 	"github.com/classcheck/classcheck/internal/check/suite"
 	"github.com/classcheck/classcheck/internal/model"
-	"github.com/classcheck/classcheck/internal/report/html"
 )
 
 // Repository is the result of check.
@@ -65,6 +64,11 @@ var targetHeadings = []string{"Status", "Type", "Target", "Findings"}
 
 // targetCells returns a target's row in the table.
 func targetCells(target *repo.Target) []string {
+	return []string{string(target.Status), string(target.Type), target.Name, findingCounts(target)}
+}
+
+// findingCounts says how many errors and warnings a target has. It is empty if there is nothing to say.
+func findingCounts(target *repo.Target) string {
 	counts := map[lint.Severity]int{}
 	for _, finding := range repo.Joined(target.Findings) {
 		counts[finding.Severity]++
@@ -79,7 +83,7 @@ func targetCells(target *repo.Target) []string {
 	if target.IsPartial {
 		parts = append(parts, "judged in part")
 	}
-	return []string{string(target.Status), string(target.Type), target.Name, strings.Join(parts, ", ")}
+	return strings.Join(parts, ", ")
 }
 
 // text writes the table of targets, and then a line for each finding.
@@ -210,28 +214,4 @@ func (r Repository) LeftOutLines() []string {
 		}
 		return fmt.Sprintf("left out as %s: %s", reason, list)
 	})
-}
-
-// OnPage returns page with the targets on it, each with its findings.
-func (r Repository) OnPage(page html.Page) html.Page {
-	sections := map[suite.Status]*html.Section{
-		suite.Failed:   {Heading: "Targets that failed"},
-		suite.Unjudged: {Heading: "Targets that could not be judged"},
-		suite.Passed:   {Heading: "Targets that passed", Folded: r.Count(suite.Passed) < len(r.Targets)},
-	}
-	for _, target := range r.Targets {
-		e := html.Entry{Title: fmt.Sprintf("%s (%s)", target.Name, target.Type)}
-		for _, finding := range repo.Joined(target.Findings) {
-			if r.Verbose || !isAdvice(finding) {
-				e.Remarks = append(e.Remarks, findingOnPage(finding))
-			}
-		}
-		sections[target.Status].Entries = append(sections[target.Status].Entries, e)
-	}
-
-	leftOut := html.Section{Heading: "Left out", Folded: true}
-	for _, line := range r.LeftOutLines() {
-		leftOut.Entries = append(leftOut.Entries, html.Entry{Remarks: []html.Remark{{Level: string(lint.Info), Text: line}}})
-	}
-	return withResults(page, r.Summary(), []html.Section{*sections[suite.Failed], *sections[suite.Unjudged], r.reviews().section(), *sections[suite.Passed], leftOut})
 }

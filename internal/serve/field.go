@@ -1,149 +1,227 @@
 package serve
 
 import (
-	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	utiljson "k8s.io/apimachinery/pkg/util/json"
-	"sigs.k8s.io/yaml"
-
-	"github.com/classcheck/classcheck/internal/check/lint"
-	"github.com/classcheck/classcheck/internal/input"
 	"github.com/classcheck/classcheck/internal/input/variables"
-	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/model/fieldpath"
 )
 
-// emptyString is the text with which a field says "the empty string", since an empty field means "unset".
-const emptyString = `""`
+// A shape says how the form shows a value.
+type shape int
 
-// A field is one input of the form. It stands for a variable, or for a property of one. An object
-// with properties is not a field itself, but has a field for each property.
+const (
+	// asText is one control. It takes a scalar, or anything else as YAML.
+	asText shape = iota
+	// asObject is a group with a field for each property.
+	asObject
+	// asList is a group with a group for each item. Only a list of objects has this shape.
+	asList
+	// asOverrides is a group with a field for only those variables that a role overrides.
+	asOverrides
+)
+
+// A field is one value in the form, as the files and the user's edits have left it.
+// The fields make a tree that follows the schemas of the class's variables.
 type field struct {
-	// path starts with the name of the variable.
-	path   fieldpath.Path
+	parent *field
+	// name is that of the property. An item of a list has none.
+	name   string
 	schema *variables.Schema
-	// required is set if the field and every object around it are required.
-	required bool
-	// defaultValue comes from the field's own schema, or from the default of an object around it.
-	defaultValue any
-	// defaultFrom is the object that defaultValue comes from, or nil if it is the field's own.
-	// An object's default is lost once any of its fields is set.
-	defaultFrom fieldpath.Path
+	shape  shape
+
+	// stored is the value of a text field as it came from the files, or nil if that is unset.
+	stored any
+	// typed is the user's text, which takes the place of stored. It is nil if they have typed nothing.
+	typed *string
+
+	// children are the properties or the items of a group.
+	children []*field
+	// isSetIfEmpty makes a group {} or [] while none of its children has a value. Otherwise it is then unset.
+	isSetIfEmpty bool
+
+	// keyPrefix is set for the root of a tree. It starts the keys of all its fields.
+	keyPrefix string
 }
 
-// key returns the name of the field in requests and responses.
-func (f field) key() string { return f.path.String() }
-
-// variable returns the name of the variable that the field is part of.
-func (f field) variable() string { return f.path[0].Key }
-
-// schemaOf describes all of a class's variables, those of its extensions too, as the properties
-// of one object. The class may be nil.
-func schemaOf(class *input.Class) *variables.Schema {
-	if class == nil {
-		return variables.Root(nil)
-	}
-
-	declared, _, _ := lint.Declared(class)
-	return variables.Root(append(class.Discovered(), declared...))
+// newField returns the field for a value, which is nil if it is unset.
+func newField(parent *field, name string, schema *variables.Schema, value any) *field {
+	f := &field{parent: parent, name: name, schema: schema}
+	f.set(value)
+	return f
 }
 
-// fieldsOf returns the fields for the variables in root. The class's own variables come first,
-// in its order, and the others follow by name.
-func fieldsOf(class *input.Class, root *variables.Schema) []field {
-	var names []string
-	if class != nil {
-		names = class.Texts(fieldpath.Keys("spec", "variables"), "name")
-	}
-	for _, name := range slices.Sorted(maps.Keys(root.Properties)) {
-		if !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
+// set gives the field a value, and the shape that suits it. A value of the wrong type is shown as text, so that it can be mended.
+func (f *field) set(value any) {
+	*f = field{parent: f.parent, name: f.name, schema: f.schema}
+	properties, isObject := value.(map[string]any)
+	items, isList := value.([]any)
 
-	var fields []field
-	for _, name := range names {
-		schema, known := root.Properties[name]
-		if !known {
-			continue
-		}
-
-		variable := field{
-			path:         fieldpath.Keys(name),
-			schema:       &schema,
-			required:     slices.Contains(root.Required, name),
-			defaultValue: variables.Decode(schema.Default),
-		}
-		fields = append(fields, variable.leaves()...)
-	}
-	return fields
-}
-
-// leaves returns the fields of an object's properties, at every depth and by name.
-// For anything but an object with properties, it returns the field itself.
-func (f field) leaves() []field {
-	if len(f.schema.Properties) == 0 {
-		return []field{f}
-	}
-
-	var leaves []field
-	for _, name := range slices.Sorted(maps.Keys(f.schema.Properties)) {
-		leaves = append(leaves, f.property(name).leaves()...)
-	}
-	return leaves
-}
-
-// property returns the field for one property of an object. Its part of the object's default
-// wins over its own default.
-func (f field) property(name string) field {
-	schema := f.schema.Properties[name]
-	property := field{
-		path:         f.path.Child(name),
-		schema:       &schema,
-		required:     f.required && slices.Contains(f.schema.Required, name),
-		defaultValue: variables.Decode(schema.Default),
-	}
-
-	inherited, isInherited := fieldpath.Keys(name).Lookup(f.defaultValue)
-	if isInherited && !model.Equal(property.defaultValue, inherited) {
-		property.defaultValue = inherited
-		property.defaultFrom = f.path
-	}
-	return property
-}
-
-// format returns a value as the field's text: a string as it is, and anything else as YAML.
-func (f field) format(value any) string {
-	if text, isText := value.(string); isText && f.schema.Type == "string" {
-		return cmp.Or(text, emptyString)
-	}
-
-	data, _ := model.YAML(value) // This cannot fail for a value that was decoded from JSON.
-	return strings.TrimSuffix(string(data), "\n")
-}
-
-// parse returns the value that the field's text stands for, or nil for "unset". It is the reverse of format.
-func (f field) parse(text string) (any, error) {
-	var value any
 	switch {
-	case text == "":
-		// An empty field is unset.
-	case f.schema.Type == "string" && text == emptyString:
-		value = ""
-	case f.schema.Type == "string":
-		value = text
-	default:
-		data, err := yaml.YAMLToJSONStrict([]byte(text))
-		if err != nil {
-			return nil, fmt.Errorf("this is not YAML or JSON: %w", err)
+	case hasProperties(f.schema) && (isObject || value == nil):
+		f.shape = asObject
+		f.isSetIfEmpty = isObject && len(properties) == 0
+		f.addProperties(slices.Sorted(maps.Keys(f.schema.Properties)), properties)
+	case hasProperties(f.schema.Items) && (isList || value == nil):
+		f.shape = asList
+		f.isSetIfEmpty = isList && len(items) == 0
+		for _, item := range items {
+			f.addItem(item)
 		}
-		if err := utiljson.Unmarshal(data, &value); err != nil {
-			return nil, err
+	default:
+		f.stored = value
+	}
+}
+
+// hasProperties reports whether a schema, which may be nil, is that of an object with named properties.
+func hasProperties(schema *variables.Schema) bool {
+	return schema != nil && len(schema.Properties) > 0
+}
+
+// addProperties adds a field for each name, and then for each further property that has a value.
+func (f *field) addProperties(names []string, values map[string]any) {
+	for _, name := range slices.Concat(names, slices.Sorted(maps.Keys(values))) {
+		f.addProperty(name, values[name])
+	}
+}
+
+// addProperty adds the field for a property, unless the group has it. A property that the schema lacks takes any YAML.
+func (f *field) addProperty(name string, value any) {
+	if f.property(name) != nil {
+		return
+	}
+	schema := f.schema.Properties[name]
+	f.children = append(f.children, newField(f, name, &schema, value))
+}
+
+// addItem appends an item to a list. An item is there even while it has no properties.
+func (f *field) addItem(value any) {
+	f.children = append(f.children, newField(f, "", f.schema.Items, value))
+}
+
+// property returns the child of that name, or nil.
+func (f *field) property(name string) *field {
+	for _, child := range f.children {
+		if child.name == name && f.shape != asList {
+			return child
 		}
 	}
-	return value, nil
+	return nil
 }
+
+// isItem reports whether the field is an item of a list.
+func (f *field) isItem() bool { return f.parent != nil && f.parent.shape == asList }
+
+// isOverride reports whether the field is the whole value of a variable that a role overrides.
+func (f *field) isOverride() bool { return f.parent != nil && f.parent.shape == asOverrides }
+
+// root returns the top of the field's tree.
+func (f *field) root() *field {
+	if f.parent == nil {
+		return f
+	}
+	return f.parent.root()
+}
+
+// path leads from the root of the field's tree to the field. For a variable, it starts with that variable's name.
+func (f *field) path() fieldpath.Path {
+	switch {
+	case f.parent == nil:
+		return nil
+	case f.isItem():
+		return f.parent.path().Item(slices.Index(f.parent.children, f))
+	default:
+		return f.parent.path().Child(f.name)
+	}
+}
+
+// key returns the name of the field in requests and responses, such as "disks[0].size" or "controlPlane overrides image".
+func (f *field) key() string {
+	return strings.TrimSpace(f.root().keyPrefix + " " + f.path().String())
+}
+
+// find returns the field with a key at or below f, or nil.
+func (f *field) find(key string) *field {
+	own := f.key()
+	if own == key {
+		return f
+	}
+	if !strings.HasPrefix(key, own) {
+		return nil
+	}
+
+	for _, child := range f.children {
+		if found := child.find(key); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+// nearest follows a path down from f as far as the form has fields for it, and returns the last.
+func (f *field) nearest(path fieldpath.Path) *field {
+	if len(path) == 0 {
+		return f
+	}
+
+	step := path[0]
+	if f.shape == asList && step.InList && step.Index < len(f.children) {
+		return f.children[step.Index].nearest(path[1:])
+	}
+	if child := f.property(step.Key); child != nil && !step.InList {
+		return child.nearest(path[1:])
+	}
+	return f
+}
+
+// value returns what the field stands for, or nil for "unset". A text that cannot be read counts as unset, and is added to faults.
+func (f *field) value(faults faults) any {
+	switch f.shape {
+	case asText:
+		if f.typed == nil {
+			return f.stored
+		}
+		value, err := parseText(f.schema, *f.typed)
+		if err != nil {
+			faults.add(f, err.Error())
+		}
+		return value
+	case asList:
+		return f.listValue(faults)
+	default:
+		return f.objectValue(faults)
+	}
+}
+
+// listValue is value for a list.
+func (f *field) listValue(faults faults) any {
+	if len(f.children) == 0 && !f.isSetIfEmpty {
+		return nil
+	}
+
+	items := []any{}
+	for _, child := range f.children {
+		items = append(items, child.value(faults))
+	}
+	return items
+}
+
+// objectValue is value for an object. An item of a list is never unset, since it would still take its place.
+func (f *field) objectValue(faults faults) any {
+	properties := map[string]any{}
+	for _, child := range f.children {
+		if value := child.value(faults); value != nil {
+			properties[child.name] = value
+		}
+	}
+
+	if len(properties) == 0 && !f.isSetIfEmpty && !f.isItem() {
+		return nil
+	}
+	return properties
+}
+
+// isSet reports whether the field has a value.
+func (f *field) isSet() bool { return f.value(faults{}) != nil }

@@ -109,10 +109,26 @@ func describeFile(w io.Writer, path string) {
 	}
 }
 
+// choiceOf returns the name under which the page offers a Cluster. All made-up Clusters have the same name, so theirs has the class too.
+func choiceOf(cluster *input.Cluster) string {
+	if cluster.MadeUp.Whole {
+		return cluster.FullName() + " of " + cluster.Class.GetName()
+	}
+	return cluster.FullName()
+}
+
+// clusterOrFirst returns the Cluster of that name, or else the first. A page may still name one that has been removed from the files.
+func (s *snapshot) clusterOrFirst(name string) *input.Cluster {
+	if cluster, err := s.cluster(name); err == nil {
+		return cluster
+	}
+	return s.clusters[0]
+}
+
 // cluster returns the Cluster called NAME or NAMESPACE/NAME, or the first if name is empty.
 func (s *snapshot) cluster(name string) (*input.Cluster, error) {
 	for _, cluster := range s.clusters {
-		if name == "" || name == cluster.GetName() || name == cluster.FullName() {
+		if name == "" || name == cluster.GetName() || name == cluster.FullName() || name == choiceOf(cluster) {
 			return cluster, nil
 		}
 	}

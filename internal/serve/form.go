@@ -1,127 +1,110 @@
 package serve
 
 import (
+	"maps"
 	"slices"
-	"strings"
 
+	"github.com/classcheck/classcheck/internal/check/lint"
 	"github.com/classcheck/classcheck/internal/input"
 	"github.com/classcheck/classcheck/internal/input/variables"
 	"github.com/classcheck/classcheck/internal/model"
-	"github.com/classcheck/classcheck/internal/model/redact"
-	"github.com/classcheck/classcheck/internal/report/html"
+	"github.com/classcheck/classcheck/internal/model/fieldpath"
 )
 
-// formGroups returns the form for a Cluster, with one group of fields for each variable.
-// Only the group of an object with properties has a heading.
-func formGroups(cluster *input.Cluster, secrets redact.Redactor) []html.FieldGroup {
-	root := schemaOf(cluster.Class)
-	fields := fieldsOf(cluster.Class, root)
+// A form has the fields for all that the page can change in one Cluster.
+type form struct {
+	// variables is a group with a field for each variable.
+	variables *field
+	version   *field
+	// owners are the control plane and the workers, in the Cluster's order.
+	owners []ownerFields
+}
 
-	var groups []html.FieldGroup
-	for i, f := range fields {
-		name := f.variable()
-		shown := f.onPage(cluster, secrets)
+// ownerFields are the fields for the control plane or for one worker.
+type ownerFields struct {
+	role      model.Role
+	replicas  *field
+	overrides *field
+}
 
-		isWholeVariable := len(f.path) == 1
-		isFirstProperty := i == 0 || fields[i-1].variable() != name
-		switch {
-		case isWholeVariable:
-			shown.Description = strings.TrimSpace(shown.Description + overrideHint(cluster, name))
-			groups = append(groups, html.FieldGroup{})
-		case isFirstProperty:
-			description := strings.TrimSpace(root.Properties[name].Description + overrideHint(cluster, name))
-			groups = append(groups, html.FieldGroup{Name: name, Description: description})
+// formOf returns the form for a Cluster, with the values that the files give it.
+func formOf(cluster *input.Cluster) *form {
+	schema, order := variablesOf(cluster.Class)
+	return newForm(schema, order, cluster.Owners(), cluster.Settings())
+}
+
+// variablesOf describes all of a class's variables as the properties of one object, and lists their names.
+// The class's own come first, in its order, and those of its extensions follow. The class may be nil.
+func variablesOf(class *input.Class) (schema *variables.Schema, order []string) {
+	if class == nil {
+		return variables.Root(nil), nil
+	}
+
+	declared, _, _ := lint.Declared(class)
+	schema = variables.Root(append(class.Discovered(), declared...))
+	order = class.Texts(fieldpath.Keys("spec", "variables"), "name")
+	return schema, slices.Concat(order, slices.Sorted(maps.Keys(schema.Properties)))
+}
+
+// newForm returns a form that holds some settings. order names the variables of schema.
+func newForm(schema *variables.Schema, order []string, owners []model.Role, settings input.Settings) *form {
+	f := &form{
+		variables: &field{schema: schema, shape: asObject},
+		version:   &field{name: "version", keyPrefix: "topology version", schema: &variables.Schema{Type: "string"}, stored: settings.Version},
+	}
+	f.variables.addProperties(order, settings.Variables[model.RoleCluster])
+
+	for _, role := range owners {
+		owner := ownerFields{
+			role:      role,
+			replicas:  &field{name: "replicas", keyPrefix: string(role) + " replicas", schema: &variables.Schema{Type: "integer"}},
+			overrides: &field{keyPrefix: string(role) + " overrides", schema: schema, shape: asOverrides},
 		}
-
-		group := &groups[len(groups)-1]
-		group.Fields = append(group.Fields, shown)
+		if replicas := settings.Replicas[role]; replicas != nil {
+			owner.replicas.stored = int64(*replicas)
+		}
+		owner.overrides.addProperties(nil, settings.Variables[role])
+		f.owners = append(f.owners, owner)
 	}
-	return groups
+	return f
 }
 
-// onPage returns the field as the page shows it, with the Cluster's value.
-//
-// It never has a Secret's value. Such a field is empty, and keeps its value until the user types another.
-func (f field) onPage(cluster *input.Cluster, secrets redact.Redactor) html.Field {
-	shown := html.Field{
-		Key:         f.key(),
-		Label:       f.label(),
-		Description: f.description(),
-		Placeholder: f.placeholder(),
-		Required:    f.required && f.defaultValue == nil,
+// find returns the field with a key, or nil.
+func (f *form) find(key string) *field {
+	roots := []*field{f.version}
+	for _, owner := range f.owners {
+		roots = append(roots, owner.replicas, owner.overrides)
 	}
 
-	value, isSet := f.path.Lookup(cluster.Variables())
-	switch {
-	case isSet && secrets.Hides(value):
-		shown.Placeholder = redact.Mark
-	case isSet:
-		shown.Value = f.format(value)
-	}
-	shown.Multiline = f.isCollection() || strings.Contains(shown.Value, "\n")
-
-	for _, member := range variables.Members(f.schema) {
-		shown.Choices = append(shown.Choices, f.format(redact.Copy(secrets, member)))
-	}
-	// If the file has a value that is not allowed, the list offers it too, so that the page shows what the file says.
-	if shown.Choices != nil && shown.Value != "" && !slices.Contains(shown.Choices, shown.Value) {
-		shown.Choices = append(shown.Choices, shown.Value)
-	}
-	return shown
-}
-
-// label returns the name of a variable, or the path of a property below its variable.
-func (f field) label() string {
-	if len(f.path) == 1 {
-		return f.path.String()
-	}
-	return f.path[1:].String()
-}
-
-// description returns the schema's description, and warns of a default that is easily lost.
-func (f field) description() string {
-	if f.defaultFrom == nil {
-		return f.schema.Description
-	}
-
-	warning := " The default holds only while all of " + f.defaultFrom.String() + " is unset."
-	return strings.TrimSpace(f.schema.Description + warning)
-}
-
-// placeholder returns what an empty field shows: its default, an example, or what to type.
-func (f field) placeholder() string {
-	example := variables.Decode(f.schema.Example)
-	switch {
-	case f.defaultValue != nil:
-		return "default: " + model.Brief(f.defaultValue)
-	case example != nil:
-		return "such as " + model.Brief(example)
-	case f.isCollection():
-		return "an " + f.schema.Type + ", in YAML"
-	default:
-		return ""
-	}
-}
-
-// isCollection reports whether the field holds a list or a map.
-func (f field) isCollection() bool {
-	return f.schema.Type == "array" || f.schema.Type == "object"
-}
-
-// overrideHint returns a sentence, with a space before it, that says where the Cluster overrides
-// a variable. The form's value does not apply there. It is empty if there is no override.
-func overrideHint(cluster *input.Cluster, variable string) string {
-	roles := append([]model.Role{model.RoleControlPlane}, cluster.Workers()...)
-
-	var overriding []string
-	for _, role := range roles {
-		if _, source := cluster.LocateVariable(role, variable, nil); source == model.FromOverride {
-			overriding = append(overriding, string(role))
+	for _, root := range append(roots, f.variables.children...) {
+		if found := root.find(key); found != nil {
+			return found
 		}
 	}
+	return nil
+}
 
-	if len(overriding) == 0 {
-		return ""
+// settings returns what the form holds, and a message for each field that cannot be read.
+func (f *form) settings() (input.Settings, faults) {
+	settings := input.NewSettings()
+	found := faults{}
+
+	settings.Variables[model.RoleCluster], _ = f.variables.value(found).(map[string]any)
+	settings.Version, _ = f.version.value(found).(string)
+	if settings.Version == "" && f.version.typed != nil {
+		found.add(f.version, "the Cluster needs a version")
 	}
-	return " The Cluster overrides it for " + strings.Join(overriding, ", ") + "."
+
+	for _, owner := range f.owners {
+		settings.Variables[owner.role], _ = owner.overrides.value(found).(map[string]any)
+
+		switch replicas := owner.replicas.value(found).(type) {
+		case nil:
+		case int64:
+			settings.Replicas[owner.role] = new(int(replicas))
+		default:
+			found.add(owner.replicas, "this must be a whole number")
+		}
+	}
+	return settings, found
 }

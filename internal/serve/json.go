@@ -1,6 +1,7 @@
 package serve
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -33,20 +34,18 @@ func jsonHandler[Request any](s *Server, handle func(context.Context, *snapshot,
 			return
 		}
 
-		var request Request
-		err := decodeStrictly(http.MaxBytesReader(w, r.Body, maxBodyBytes), &request)
-		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-			writeError(w, http.StatusRequestEntityTooLarge, errors.New("the body is larger than 1 MiB"))
+		text, isRead := readBody(w, r)
+		if !isRead {
 			return
 		}
-		if err != nil {
+		var request Request
+		if err := decodeStrictly(bytes.NewReader(text), &request); err != nil {
 			writeError(w, http.StatusBadRequest, fmt.Errorf("reading the body: %w", err))
 			return
 		}
 
 		if !s.tryTakeSlot() {
-			w.Header().Set("Retry-After", "1")
-			writeError(w, http.StatusTooManyRequests, errors.New("too many renders at once"))
+			writeBusy(w, errors.New("too many renders at once"))
 			return
 		}
 		defer s.freeSlot()
@@ -57,6 +56,20 @@ func jsonHandler[Request any](s *Server, handle func(context.Context, *snapshot,
 		status, body := handle(ctx, files, request)
 		writeJSON(w, status, redact.Copy(files.Secrets, body))
 	}
+}
+
+// readBody returns the body of a request. If that is too large or cannot be read, it answers the request and returns false.
+func readBody(w http.ResponseWriter, r *http.Request) (body []byte, isRead bool) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		writeError(w, http.StatusRequestEntityTooLarge, errors.New("the body is larger than 1 MiB"))
+		return nil, false
+	}
+	if err != nil {
+		writeError(w, http.StatusBadRequest, fmt.Errorf("reading the body: %w", err))
+		return nil, false
+	}
+	return body, true
 }
 
 // decodeStrictly decodes one JSON value. An unknown field is an error, and so is anything after the value.
@@ -76,6 +89,12 @@ func decodeStrictly(body io.Reader, value any) error {
 // writeError responds with an errorResponse.
 func writeError(w http.ResponseWriter, status int, err error) {
 	writeJSON(w, status, errorResponse{Error: err.Error()})
+}
+
+// writeBusy tells a client to send its request again in a moment.
+func writeBusy(w http.ResponseWriter, err error) {
+	w.Header().Set("Retry-After", "1")
+	writeError(w, http.StatusTooManyRequests, err)
 }
 
 // writeJSON responds with a body in JSON.

@@ -5,18 +5,13 @@ package serve
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net"
 	"net/http"
-	"net/url"
 	"runtime"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/classcheck/classcheck/internal/engine"
-	"github.com/classcheck/classcheck/internal/report/html"
 )
 
 const (
@@ -37,6 +32,10 @@ type Server struct {
 	Hosts []string
 	// Timeout is the engine's time-out for one step. It decides how long a response may take.
 	Timeout time.Duration
+	// Env has the values for ${VAR} that were given as flags. A copied test repeats them.
+	Env map[string]string
+	// StopsAtRunaway is for a server behind a Proxy. Only the end of its process frees the core that a runaway template holds.
+	StopsAtRunaway bool
 
 	// slots holds a token for each render that is running or waiting for the engine.
 	slots chan struct{}
@@ -44,19 +43,53 @@ type Server struct {
 	unfinished sync.Map
 }
 
+// ErrRunaway is what Serve returns once a template has run past the time-out, if StopsAtRunaway is set.
+var ErrRunaway = errors.New("a template is still running")
+
 // Serve answers requests until ctx ends.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
-	server := &http.Server{
-		Handler:           s.Handler(),
+	handler := s.Handler()
+	server := newHTTPServer(handler, s.Timeout)
+	if !s.StopsAtRunaway {
+		return serveUntilDone(ctx, server, listener)
+	}
+
+	// Shutdown lets the requests that are under way finish, the one that found the runaway too.
+	stopped := make(chan struct{})
+	stop := sync.OnceFunc(func() {
+		_ = server.Shutdown(ctx)
+		close(stopped)
+	})
+	server.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		handler.ServeHTTP(w, r)
+		if s.Engine.Timeouts() > 0 {
+			go stop()
+		}
+	})
+
+	if err := serveUntilDone(ctx, server, listener); err != nil || ctx.Err() != nil {
+		return err
+	}
+	<-stopped
+	return ErrRunaway
+}
+
+// newHTTPServer returns a server with limits that suit renders. timeout is the engine's, for one step.
+func newHTTPServer(handler http.Handler, timeout time.Duration) *http.Server {
+	return &http.Server{
+		Handler:           handler,
 		ReadHeaderTimeout: readTimeout,
 		ReadTimeout:       readTimeout,
 		IdleTimeout:       idleTimeout,
 		// A render has two steps, installing the class and creating the Cluster, and may have to
 		// wait for the other renders on its core. After that, a lint rule may take its own time-out.
-		WriteTimeout:   readTimeout + (2*slotsPerCore+1)*s.Timeout,
+		WriteTimeout:   readTimeout + (2*slotsPerCore+1)*timeout,
 		MaxHeaderBytes: maxHeaderBytes,
 	}
+}
 
+// serveUntilDone runs a server until ctx ends, or until it is shut down.
+func serveUntilDone(ctx context.Context, server *http.Server, listener net.Listener) error {
 	stop := context.AfterFunc(ctx, func() { _ = server.Close() })
 	defer stop()
 
@@ -66,58 +99,17 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	return nil
 }
 
-// Handler returns the handler for all requests. It has four routes, and none of them serves a file by name.
+// Handler returns the handler for all requests. None of its routes serves a file by name.
 func (s *Server) Handler() http.Handler {
 	s.slots = make(chan struct{}, slotsPerCore*runtime.GOMAXPROCS(0))
 
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /{$}", s.handlePage)
 	routes.HandleFunc("GET /revision", s.handleRevision)
+	routes.HandleFunc("POST /form", jsonHandler(s, s.handleForm))
 	routes.HandleFunc("POST /view", jsonHandler(s, s.handleView))
 	routes.HandleFunc("POST /api/v1/render", jsonHandler(s, s.handleRender))
-
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		setSecurityHeaders(w.Header())
-		if err := s.checkHostAndOrigin(r); err != nil {
-			writeError(w, http.StatusForbidden, err)
-			return
-		}
-		routes.ServeHTTP(w, r)
-	})
-}
-
-// setSecurityHeaders tells a browser not to keep a response, and not to let other sites frame or load it.
-func setSecurityHeaders(header http.Header) {
-	header.Set("Content-Security-Policy", html.Policy(true)+"; frame-ancestors 'none'")
-	header.Set("X-Content-Type-Options", "nosniff")
-	header.Set("Cross-Origin-Resource-Policy", "same-origin")
-	header.Set("Referrer-Policy", "same-origin")
-	header.Set("Cache-Control", "no-store")
-}
-
-// checkHostAndOrigin returns an error for a request that may come from a page of another site.
-func (s *Server) checkHostAndOrigin(r *http.Request) error {
-	address := url.URL{Host: r.Host}
-	host := strings.ToLower(address.Hostname())
-	if !s.allowsHost(host) {
-		return fmt.Errorf("the host %q is not allowed; see --allow-host", host)
-	}
-
-	origin := r.Header.Get("Origin")
-	isOwnOrigin := strings.EqualFold(origin, "http://"+r.Host) || strings.EqualFold(origin, "https://"+r.Host)
-	if origin != "" && !isOwnOrigin {
-		return fmt.Errorf("requests from %q are not allowed; call this from your portal's server", origin)
-	}
-	return nil
-}
-
-// allowsHost reports whether the server answers under a host name. Another site could point a name
-// of its own at us (DNS rebinding), but it cannot do that with localhost or an IP address.
-func (s *Server) allowsHost(host string) bool {
-	if host == "localhost" || net.ParseIP(host) != nil {
-		return true
-	}
-	return slices.ContainsFunc(s.Hosts, func(name string) bool { return strings.EqualFold(name, host) })
+	return guard(s.Hosts, routes)
 }
 
 // tryTakeSlot takes a slot for a render, or returns false if all are taken. The caller frees it with freeSlot.

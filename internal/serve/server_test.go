@@ -40,17 +40,18 @@ type site struct {
 	*WithT
 	t           *testing.T
 	url, folder string
+	files       *Files
 }
 
 // newSite starts a server on a new copy of the files.
 func newSite(t *testing.T, extensions ...input.Extension) site {
 	s := site{WithT: NewWithT(t), t: t, folder: t.TempDir()}
 	s.Expect(os.CopyFS(s.folder, os.DirFS("../../cmd/classcheck/testdata/base"))).To(Succeed())
-	files := &Files{Paths: []string{s.folder}, Load: func() (*input.Input, []*input.Cluster, error) {
+	s.files = &Files{Paths: []string{s.folder}, Load: func() (*input.Input, []*input.Cluster, error) {
 		loaded, err := input.Load(input.Sources{Files: []string{s.folder}, CRDs: []string{"../../config/crd/typed"}, Extensions: extensions})
 		return loaded, loaded.Clusters, err
 	}}
-	server := httptest.NewServer((&Server{Engine: sharedEngine(), Files: files, Hosts: []string{"portal.example"}}).Handler())
+	server := httptest.NewServer((&Server{Engine: sharedEngine(), Files: s.files, Hosts: []string{"portal.example"}}).Handler())
 	t.Cleanup(server.Close)
 	s.url = server.URL
 	return s

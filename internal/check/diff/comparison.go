@@ -130,7 +130,8 @@ func (c *Comparison) Show(ctx context.Context, outcome *Outcome) (explain.Subjec
 	}
 
 	subject := explain.NewSubject(resume(pair.After), topology)
-	subject.Title += ", after the change"
+	subject.ID = outcome.FullCaseName()
+	subject.Title = "Cluster " + outcome.FullCaseName() + ", after the change"
 	for _, change := range outcome.Changes {
 		subject.Marks[change.Role] = cmp.Or(subject.Marks[change.Role], string(change.Action))
 	}

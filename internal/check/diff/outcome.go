@@ -2,6 +2,7 @@ package diff
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/classcheck/classcheck/internal/model"
 )
@@ -76,6 +77,9 @@ const (
 
 // FullName is NAMESPACE/NAME.
 func (o *Outcome) FullName() string { return o.Namespace + "/" + o.Name }
+
+// FullCaseName is FullName, followed by what tells the outcome from others of the same Cluster.
+func (o *Outcome) FullCaseName() string { return strings.TrimSpace(o.FullName() + " " + o.Case) }
 
 // Verdict returns the most urgent verdict that holds.
 func (o *Outcome) Verdict() Verdict {

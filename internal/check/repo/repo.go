@@ -74,6 +74,7 @@ func (c *checker) check(ctx context.Context) (*Result, error) {
 	for _, target := range targets {
 		judged := &Target{Name: target.Name, Type: target.Type, Files: target.Files(), source: target}
 		result.Targets = append(result.Targets, judged)
+		result.Texts = append(result.Texts, target.Texts()...)
 		for _, each := range target.Cases {
 			jobs = append(jobs, job{target: judged, Case: each})
 		}
@@ -98,6 +99,7 @@ func (c *checker) check(ctx context.Context) (*Result, error) {
 	}
 	for _, each := range suites {
 		result.Targets = append(result.Targets, each.target())
+		result.Texts = append(result.Texts, each.texts...)
 	}
 	result.finish(c)
 	return result, nil

@@ -27,8 +27,10 @@ type Result struct {
 	Notes []model.Notice `redact:"-"`
 	// CRDPaths are where the CRDs were found.
 	CRDPaths []string `redact:"-"`
-	// Files are those that the findings are about.
+	// Files are those that the findings are about. Their comments may silence findings.
 	Files []*manifest.File `redact:"-"`
+	// Texts are all files that a message may point into, such as kustomize patches, suites and the base's files.
+	Texts []*manifest.File `redact:"-"`
 	// Secrets hides the values of all targets' Secrets.
 	Secrets redact.Redactor `redact:"-"`
 

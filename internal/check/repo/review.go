@@ -11,6 +11,7 @@ import (
 	"github.com/classcheck/classcheck/internal/engine"
 	"github.com/classcheck/classcheck/internal/engine/extension"
 	"github.com/classcheck/classcheck/internal/input"
+	"github.com/classcheck/classcheck/internal/input/manifest"
 	"github.com/classcheck/classcheck/internal/model"
 )
 
@@ -57,6 +58,9 @@ func (r *reviewer) review(ctx context.Context) error {
 		}
 	}
 	for _, old := range r.base.layout.Targets {
+		for _, file := range old.Texts() {
+			r.result.Texts = append(r.result.Texts, &manifest.File{Name: r.rename(file.Name), Text: file.Text})
+		}
 		if !isMatched[old] {
 			reviews = append(reviews, &Review{Targets: []string{r.inWorkTree(old.Name)}, Remark: "is gone"})
 		}

@@ -24,6 +24,8 @@ type suiteRun struct {
 	err     error
 	results []suite.Result
 	secrets redact.Redactor
+	// texts are the suite's own file, and those that its cases have read.
+	texts []*manifest.File
 }
 
 // loadSuites reads each suite by itself, so that a mistake in one does not stop the others.
@@ -35,6 +37,8 @@ func loadSuites(paths []string) []*suiteRun {
 			run.cases = cases
 		} else {
 			run.err = err
+			text, _ := manifest.ReadText(path) // What cannot be read is not quoted.
+			run.texts = []*manifest.File{{Name: path, Text: text}}
 		}
 		runs = append(runs, run)
 	}
@@ -111,6 +115,7 @@ func (c *checker) runSuites(ctx context.Context, running *engine.Engine, suites 
 	for _, each := range suites {
 		each.results = results[:len(each.cases)]
 		each.secrets = runner.Secrets()
+		each.texts = runner.Texts()
 		results = results[len(each.cases):]
 	}
 }

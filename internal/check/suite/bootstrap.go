@@ -89,10 +89,10 @@ func (j *judge) checkBootstrap(c check) {
 
 		first := len(j.result.Failures)
 		if viewErr != nil {
-			j.fail(c.Position, "%s: %v", machine.Role, viewErr)
+			j.failOnBootData(c.Position, machine.Role, "%s: %v", machine.Role, viewErr)
 		} else {
 			for _, failure := range j.verdictOn(c, expect.Root(view, machine.ViewSchema())).Failures {
-				j.fail(c.Position, "the bootstrap data of %s: %s", machine.Role, failure.Text)
+				j.failOnBootData(c.Position, machine.Role, "the bootstrap data of %s: %s", machine.Role, failure.Text)
 			}
 		}
 
@@ -126,7 +126,7 @@ func (j *judge) checkBootstrapSize() {
 			return
 		}
 		if err := cmp.Or(dataErr, data.CheckSize(limit)); err != nil {
-			j.fail(position, "%s: %v", machine.Role, err)
+			j.failOnBootData(position, machine.Role, "%s: %v", machine.Role, err)
 		}
 	}
 }

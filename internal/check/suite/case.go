@@ -136,6 +136,8 @@ func (d *decoder) validateTest(c *Case) {
 	switch {
 	case test.Name == "":
 		d.fail(c.path, "the test needs a name")
+	case test.Cluster != "" && test.NewCluster != "":
+		d.fail(c.path.Child("newCluster"), "a test starts from a Cluster of the files or from a new one, so it cannot have cluster too")
 	case !expectsSomething:
 		d.fail(c.path, "the test expects nothing; give it expect, snapshot or rejected, or a step that expects something")
 	case test.Rejected != "" && (checksObjects || len(test.Steps) > 0):

@@ -114,8 +114,11 @@ func (d *decoder) validateChildren(path fieldpath.Path, value any, goType reflec
 			d.validateFields(path, typed, goType)
 			return
 		}
+		allowsNull := goType.Elem().Kind() == reflect.Pointer
 		for key, entry := range typed {
-			d.validateType(path.Child(key), entry, goType.Elem())
+			if entry != nil || !allowsNull {
+				d.validateType(path.Child(key), entry, goType.Elem())
+			}
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/classcheck/classcheck/internal/check/explain"
 	"github.com/classcheck/classcheck/internal/check/refusal"
 	"github.com/classcheck/classcheck/internal/engine"
 	"github.com/classcheck/classcheck/internal/input"
@@ -36,6 +37,8 @@ type execution struct {
 	// cluster and topology are those of the last step that was accepted.
 	cluster  *input.Cluster
 	topology *model.Topology
+	// failedSteps has a subject for each step or stage that has a failure, in order.
+	failedSteps []explain.Subject
 }
 
 // execute runs a case from its first step to its last, or to the first that it cannot go on from.
@@ -48,6 +51,7 @@ func (r *Runner) execute(ctx context.Context, c *Case, dropped *operationKey) *e
 		timeLimit: newTimeLimit(ctx, r.Engine),
 	}
 	defer e.close()
+	r.addTexts(c.suite.File)
 
 	e.runSteps(engine.Named(ctx, fmt.Sprintf("test %q", c.Name)))
 	if len(e.result.Failures) > 0 && e.result.Status == Passed {
@@ -188,6 +192,7 @@ func (e *execution) loadInput(sources input.Sources) (*input.Input, error) {
 	loaded, err := e.runner.loadInput(sources)
 	e.secrets = e.secrets.And(loaded.Secrets)
 	e.runner.addSecrets(loaded.Secrets)
+	e.runner.addTexts(loaded.Texts...)
 
 	if e.dropped != nil {
 		loaded = loaded.WithClasses(func(class *input.Class) *input.Class { return withoutOperation(class, *e.dropped) })
@@ -212,6 +217,7 @@ func (e *execution) judgeStep(s step, err error) (canContinue bool) {
 	position := j.locate()
 	rejection, isRejection := errors.AsType[*model.Rejection](err)
 	e.timedOut = refusal.IsTimeout(err)
+	j.isBeforeStep = err != nil
 
 	switch {
 	case e.timedOut && s.rejected != nil:
@@ -282,7 +288,7 @@ func (e *execution) judgeStages(s step) {
 
 // newJudge returns a judge that adds its failures to the execution's result.
 func (e *execution) newJudge(s step, topology *model.Topology) *judge {
-	j := &judge{step: s, topology: topology, secrets: e.secrets, result: &e.result, timeLimit: e.timeLimit}
+	j := &judge{step: s, topology: topology, secrets: e.secrets, result: &e.result, timeLimit: e.timeLimit, execution: e}
 	if e.cluster != nil && e.cluster.Class != nil {
 		class := e.cluster.Class
 		j.skippedChange = class.FirstSkipped(input.GeneratePatches)

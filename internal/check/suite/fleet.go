@@ -139,5 +139,8 @@ func (c *Case) selectCluster(loaded *input.Input) (*input.Cluster, error) {
 	if c.fleet != nil {
 		return nil, fmt.Errorf("cluster: %q selects none of the input's %s", c.test.Cluster, model.Count(len(loaded.Clusters), "Cluster"))
 	}
+	if c.test.NewCluster != "" {
+		return loaded.NewCluster(c.test.NewCluster)
+	}
 	return loaded.SelectOne(c.test.Cluster, `the test's key cluster, which takes "*" for all`)
 }

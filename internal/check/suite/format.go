@@ -68,6 +68,8 @@ type Test struct {
 	Files   []string           `json:"files,omitempty" jsonschema:"Files that this test reads in place of the suite's files."`
 	Env     map[string]Text    `json:"env,omitempty" jsonschema:"Values for ${VAR}. They win over the suite's."`
 	Cluster string             `json:"cluster,omitempty" jsonschema:"Chooses among several Clusters, as NAME or NAMESPACE/NAME. \"*\" or a label selector such as tier=prod makes a case of each."`
+
+	NewCluster string `json:"newCluster,omitempty" jsonschema:"In place of a Cluster from the files, starts from a new one of this ClusterClass, which has no workers and sets no variable. NAME or NAMESPACE/NAME."`
 	Settings
 	Expect   []Expectation `json:"expect,omitempty" jsonschema:"What the objects must be like."`
 	Snapshot []string      `json:"snapshot,omitempty" jsonschema:"Roles whose objects must equal the stored snapshot. \"*\" is all."`
@@ -85,7 +87,7 @@ type Settings struct {
 	Version       string                      `json:"version,omitempty" jsonschema:"The version of Kubernetes."`
 	RemoveWorkers []string                    `json:"removeWorkers,omitempty" jsonschema:"Roles: machineDeployment/NAME or machinePool/NAME."`
 	AddWorkers    map[string]Worker           `json:"addWorkers,omitempty" jsonschema:"Workers by role: machineDeployment/NAME or machinePool/NAME."`
-	Replicas      map[string]Number           `json:"replicas,omitempty" jsonschema:"Replicas by role: controlPlane, machineDeployment/NAME or machinePool/NAME."`
+	Replicas      map[string]*Number          `json:"replicas,omitempty" jsonschema:"Replicas by role: controlPlane, machineDeployment/NAME or machinePool/NAME. null leaves them to an autoscaler."`
 	Variables     map[string]Value            `json:"variables,omitempty" jsonschema:"Topology variables. null unsets one."`
 	Overrides     map[string]map[string]Value `json:"overrides,omitempty" jsonschema:"Variables by role: controlPlane, machineDeployment/NAME or machinePool/NAME. null unsets one."`
 }

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/classcheck/classcheck/internal/check/boot/userdata"
 	"github.com/classcheck/classcheck/internal/check/expect"
+	"github.com/classcheck/classcheck/internal/check/explain"
 	"github.com/classcheck/classcheck/internal/check/refusal"
 	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/model/redact"
@@ -21,6 +23,10 @@ type judge struct {
 	skippedChange, skippedCheck string
 	// timeLimit is for making bootstrap data, which runs the templates of files.
 	timeLimit timeLimit
+	// execution is the run of the case that the step belongs to.
+	execution *execution
+	// isBeforeStep is set if the step did not go through, so that topology is that of the step before it.
+	isBeforeStep bool
 	// printable caches what printedTopology returns.
 	printable *model.Topology
 }
@@ -41,7 +47,7 @@ func (j *judge) locate(keys ...string) model.Position {
 
 // fail adds a failure to the result.
 func (j *judge) fail(position model.Position, format string, args ...any) {
-	j.addFailure(Failure{Position: position, Message: fmt.Sprintf(format, args...)})
+	j.addFailure(Failure{Position: position, Message: fmt.Sprintf(format, args...)}, explain.Highlight{})
 }
 
 // failOnObject adds a failure about an object. If it is about one field, it says what wrote that field.
@@ -50,11 +56,21 @@ func (j *judge) failOnObject(position model.Position, role model.Role, mismatch 
 	if mismatch.Field != nil {
 		failure.Origin = expect.Origin(j.topology.Trace().Of(role), mismatch.Field)
 	}
-	j.addFailure(failure)
+	j.addFailure(failure, explain.Highlight{Role: role, Path: mismatch.Field})
 }
 
-// addFailure puts the step's title before a failure, and adds it to the result.
-func (j *judge) addFailure(failure Failure) {
+// failOnBootData adds a failure about the data that some machines boot with.
+func (j *judge) failOnBootData(position model.Position, machines userdata.Role, format string, args ...any) {
+	failure := Failure{Position: position, Message: fmt.Sprintf(format, args...)}
+	j.addFailure(failure, explain.Highlight{Role: explain.BootDataRole(machines)})
+}
+
+// addFailure puts the step's title before a failure, and adds it to the result. place is where a page marks it.
+func (j *judge) addFailure(failure Failure, place explain.Highlight) {
+	place.ID = j.result.FailureID(len(j.result.Failures))
+	place.Text = failure.Message
+	j.highlight(place)
+
 	if j.step.title != "" {
 		failure.Message = j.step.title + ": " + failure.Message
 	}

@@ -1,71 +1,110 @@
 package suite
 
 import (
-	"cmp"
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
+	"github.com/classcheck/classcheck/internal/input"
 	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/model/fieldpath"
 	"github.com/classcheck/classcheck/internal/model/redact"
 )
 
-// Record turns what the user tried on the live page into a test. It returns YAML to paste into a suite's tests.
-//
-// The test sets the variables, and expects what came of that. If there is a rejection, it expects that.
-// Otherwise it expects the values in topology that depend on the variables, and what stands where a patch
-// wrote only in before. If there are neither, it expects all patched values.
-//
-// before is the topology without the variables, and may be nil.
-func Record(cluster string, variables map[string]any, before, topology *model.Topology, rejection error, secrets redact.Redactor) ([]byte, error) {
-	test := newTestThatSets(variables, secrets)
-	test.Cluster = cluster
+// A Trial is what a user has tried on the live page.
+type Trial struct {
+	// Original is the Cluster as the files have it or, if they have none, as it was made up. Edited has the user's changes.
+	Original, Edited *input.Cluster
+	// HasOthers is set if the files have further Clusters, so that a test has to name its own.
+	HasOthers bool
+	// Env has the values for ${VAR} that the user gave on the command line.
+	Env map[string]string
 
-	if rejection != nil {
+	// Before is the topology of Original, and may be nil. After is that of Edited, unless there is a Rejection.
+	Before, After *model.Topology
+	Rejection     error
+}
+
+// Record turns a trial into a test. It returns YAML to paste into a suite's tests.
+//
+// The test makes the same changes, and expects what came of them. If there is a rejection, it expects that.
+// Otherwise it expects the values that depend on the changes. If there are none, it expects all patched values.
+func Record(trial Trial, secrets redact.Redactor) ([]byte, error) {
+	change := trial.Edited.Settings().Since(trial.Original.Settings())
+	test := trial.newTest(change, secrets)
+
+	if trial.Rejection != nil {
 		// The hint is left out, because it has line numbers that the next edit changes.
-		message := model.ProblemsIn(rejection)[0].Message
+		message := model.ProblemsIn(trial.Rejection)[0].Message
 		test.Rejected = regexp.QuoteMeta(redact.Copy(secrets, message))
 		return MarshalYAML([]Test{test})
 	}
 
-	test.Expect = expectDependentValues(topology, variables, secrets)
-	if before != nil {
-		test.Expect = append(test.Expect, expectNoLongerPatched(before, topology, secrets)...)
+	expectations := expectDependentValues(trial.After, change, secrets)
+	if trial.Before != nil {
+		expectations = slices.Concat(
+			expectations,
+			expectNoLongerPatched(trial.Before, trial.After, secrets),
+			expectChangedValues(trial.Before, trial.After, secrets),
+		)
 	}
-	if len(test.Expect) == 0 {
-		test.Expect = expectAllPatchedValues(topology, secrets)
+	if len(expectations) == 0 {
+		expectations = expectAllPatchedValues(trial.After, secrets)
 	}
+	test.Expect = withoutRepeats(expectations)
 	return MarshalYAML([]Test{test})
 }
 
-// newTestThatSets returns a test that sets variables, and is named after them. The values of Secrets are hidden.
-func newTestThatSets(variables map[string]any, secrets redact.Redactor) Test {
-	values := map[string]Value{}
-	var labels []string
-	for _, name := range slices.Sorted(maps.Keys(variables)) {
-		value := redact.Copy(secrets, variables[name])
-		values[name] = Value(model.JSON(value))
-		labels = append(labels, name+"="+model.Brief(value))
+// withoutRepeats keeps the first expectation for each field.
+func withoutRepeats(expectations []Expectation) []Expectation {
+	var kept []Expectation
+	isExpected := map[[2]string]bool{}
+	for _, expectation := range expectations {
+		field := [2]string{expectation.Object, expectation.Path}
+		if !isExpected[field] {
+			kept = append(kept, expectation)
+		}
+		isExpected[field] = true
 	}
-
-	return Test{
-		Name:     cmp.Or(strings.Join(labels, ", "), "the Cluster as it is"),
-		Settings: Settings{Variables: values},
-	}
+	return kept
 }
 
-// expectDependentValues returns an expectation for each patched value that depends on one of the variables.
-func expectDependentValues(topology *model.Topology, variables map[string]any, secrets redact.Redactor) []Expectation {
+// expectDependentValues returns an expectation for each patched value that depends on a changed variable or override.
+func expectDependentValues(topology *model.Topology, change input.Settings, secrets redact.Redactor) []Expectation {
 	var expectations []Expectation
 	for _, object := range topology.Printable() {
 		trace := topology.Trace().Of(object.Role)
+
+		variables := map[string]any{}
+		maps.Copy(variables, change.Variables[model.RoleCluster])
+		maps.Copy(variables, change.Variables[object.Role.Owner()])
 
 		var paths []fieldpath.Path
 		for _, field := range trace.Fields {
 			if field.Operation != nil && dependsOnAny(trace, field.Operation, variables) {
 				paths = append(paths, field.Path)
+			}
+		}
+		expectations = append(expectations, expectValuesAt(object, paths, secrets)...)
+	}
+	return expectations
+}
+
+// expectChangedValues returns an expectation for each field that has another value in after than in before, such as
+// a version or a number of replicas. The Cluster itself is left out, since it only repeats the test's settings.
+func expectChangedValues(before, after *model.Topology, secrets redact.Redactor) []Expectation {
+	printedBefore := &model.Topology{Objects: before.Printable()}
+
+	var expectations []Expectation
+	for _, object := range after.Printable()[1:] {
+		var paths []fieldpath.Path
+		for _, old := range printedBefore.Select(object.Role) {
+			for _, field := range after.Trace().Of(object.Role).Fields {
+				oldValue, _ := field.Path.Lookup(old.Object)
+				newValue, _ := field.Path.Lookup(object.Object)
+				if !model.Equal(oldValue, newValue) {
+					paths = append(paths, field.Path)
+				}
 			}
 		}
 		expectations = append(expectations, expectValuesAt(object, paths, secrets)...)

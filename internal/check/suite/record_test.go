@@ -7,50 +7,80 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/classcheck/classcheck/internal/check/explain"
+	"github.com/classcheck/classcheck/internal/input"
 	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/model/redact"
 )
 
 func TestRecord(t *testing.T) {
 	runner := newRunner(t)
-	topologyWith := func(variables string) *model.Topology {
-		c := loadTests(t, "[{name: t, variables: "+variables+", expect: [{object: cluster, count: 1}]}]")[0]
-		subject, ok := runner.Show(t.Context(), c)
-		NewWithT(t).Expect(ok).To(BeTrue())
-		return subject.Topology
+	subjectWith := func(settings string) explain.Subject {
+		c := loadTests(t, "[{name: t, "+settings+", expect: [{object: cluster, count: 1}]}]")[0]
+		subjects := runner.Show(t.Context(), c)
+		NewWithT(t).Expect(subjects).To(HaveLen(1))
+		return subjects[0]
 	}
-	slow := topologyWith("{}")
-	fast := topologyWith("{fast: true}")
+	trial := func(before, after explain.Subject) Trial {
+		return Trial{Original: before.Cluster, Edited: after.Cluster, Before: before.Topology, After: after.Topology}
+	}
+	plain := subjectWith("variables: {}")
+	fast := subjectWith("variables: {fast: true}")
+
+	withToken, err := plain.Cluster.Edited(input.Variable{Name: "token", Value: secretValue}.By("the test"))
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 
 	for name, test := range map[string]struct {
-		variables     map[string]any
-		before, after *model.Topology
-		rejection     error
-		want          string
+		trial Trial
+		want  string
 	}{
 		"a value that an operation reads": {
-			variables: map[string]any{"cores": int64(2)}, after: fast,
-			want: "[{name: cores=2, variables: {cores: 2}, expect: [" + wantCores("2") + "]}]",
+			trial: trial(plain, subjectWith("variables: {cores: 3}")),
+			want:  "[{name: cores=3, variables: {cores: 3}, expect: [" + wantCores("3") + "]}]",
 		},
 		"a patch that is enabled": {
-			variables: map[string]any{"fast": true}, before: slow, after: fast,
-			want: `[{name: fast=true, variables: {fast: true}, expect: [{object: controlPlane, path: spec.text, equals: "yes"}]}]`,
+			trial: trial(plain, fast),
+			want:  `[{name: fast=true, variables: {fast: true}, expect: [{object: controlPlane, path: spec.text, equals: "yes"}]}]`,
 		},
 		"a patch that is disabled": {
-			variables: map[string]any{"fast": false}, before: fast, after: slow,
-			want: "[{name: fast=false, variables: {fast: false}, expect: [{object: controlPlane, path: spec.text, absent: true}]}]",
+			trial: trial(fast, subjectWith("variables: {fast: false}")),
+			want:  "[{name: fast=false, variables: {fast: false}, expect: [{object: controlPlane, path: spec.text, absent: true}]}]",
+		},
+		"replicas": {
+			trial: trial(plain, subjectWith("replicas: {controlPlane: 5}")),
+			want:  "[{name: controlPlane replicas=5, replicas: {controlPlane: 5}, expect: [{object: controlPlane, path: spec.replicas, equals: 5}]}]",
 		},
 		"a rejection, without its hint and without Secrets": {
-			variables: map[string]any{"token": secretValue},
-			rejection: model.Reject(model.Problem{Message: secretValue + " is bad.", Hint: "; see line 7"}),
-			want:      `[{name: 'token="[redacted]"', variables: {token: "[redacted]"}, rejected: '\[redacted\] is bad\.'}]`,
+			trial: Trial{
+				Original:  plain.Cluster,
+				Edited:    withToken,
+				Env:       map[string]string{"TEXT": secretValue, "ZONE": "a"},
+				Rejection: model.Reject(model.Problem{Message: secretValue + " is bad.", Hint: "; see line 7"}),
+			},
+			want: `[{name: 'token="[redacted]"', env: {ZONE: a}, variables: {token: "[redacted]"}, rejected: '\[redacted\] is bad\.'}]`,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			secrets := redact.New([]string{secretValue})
-			NewWithT(t).Expect(Record("", test.variables, test.before, test.after, test.rejection, secrets)).To(MatchYAML(test.want))
+			NewWithT(t).Expect(Record(test.trial, redact.New([]string{secretValue}))).To(MatchYAML(test.want))
 		})
 	}
+}
+
+func TestShowDrawsEachStepThatFails(t *testing.T) {
+	g := NewWithT(t)
+	c := loadTests(t, `[{name: t, expect: [`+wantCores("9")+`], steps: [
+    {variables: {cores: 3}, expect: [`+wantCores("3")+`]},
+    {variables: {cores: 4}, expect: [`+wantCores("9")+`]},
+    {variables: {cores: many}}]}]`)[0]
+
+	subjects := newRunner(t).Show(t.Context(), c)
+
+	g.Expect(subjects).To(HaveExactElements(
+		HaveField("Title", HaveSuffix("as created")),
+		HaveField("Title", HaveSuffix(", step 2")),
+		HaveField("Title", HaveSuffix("before step 3")),
+	))
+	g.Expect(subjects[1].Highlights).To(ConsistOf(And(HaveField("ID", c.FailureID(1)), HaveField("Text", ContainSubstring("got 4")))))
 }
 
 func TestAScaffoldedSuitePassesAndHoldsNoSecret(t *testing.T) {

@@ -2,12 +2,14 @@ package suite
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 
-	"github.com/classcheck/classcheck/internal/check/explain"
 	"github.com/classcheck/classcheck/internal/engine"
 	"github.com/classcheck/classcheck/internal/input"
+	"github.com/classcheck/classcheck/internal/input/manifest"
 	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/model/redact"
 )
@@ -53,6 +55,8 @@ type Runner struct {
 	recentObservations []*observation
 	// allSecrets are the Secrets of every input that was read.
 	allSecrets redact.Redactor
+	// texts are the files that were read, by name.
+	texts map[string]*manifest.File
 }
 
 // RunAll runs the cases in parallel, and returns a result for each, in their order.
@@ -83,19 +87,6 @@ func (r *Runner) RunAll(ctx context.Context, cases []*Case) []Result {
 	return results
 }
 
-// Show returns the last topology that a case reaches, or false if it reaches none.
-// It runs the case again, because results hold no objects.
-func (r *Runner) Show(ctx context.Context, c *Case) (explain.Subject, bool) {
-	e := r.execute(ctx, c, nil)
-	if e.topology == nil || len(e.topology.Objects) == 0 {
-		return explain.Subject{}, false
-	}
-
-	subject := explain.NewSubject(e.cluster, e.topology)
-	subject.Title += ", as of the test " + model.JSON(c.Name)
-	return subject, true
-}
-
 // Secrets returns the Secrets of every input that was read so far.
 // Results and errors may hold their values, so whoever prints those has to hide these.
 func (r *Runner) Secrets() redact.Redactor {
@@ -109,6 +100,25 @@ func (r *Runner) addSecrets(secrets redact.Redactor) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.allSecrets = r.allSecrets.And(secrets)
+}
+
+// Texts returns the suites, snapshots and manifests that were read so far. A page quotes from them.
+func (r *Runner) Texts() []*manifest.File {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Collect(maps.Values(r.texts))
+}
+
+// addTexts adds to what Texts returns.
+func (r *Runner) addTexts(files ...*manifest.File) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.texts == nil {
+		r.texts = map[string]*manifest.File{}
+	}
+	for _, file := range files {
+		r.texts[file.Name] = file
+	}
 }
 
 // loadInput is input.Load with a cache, because most cases of a suite read the same files.

@@ -67,12 +67,16 @@ func (d *decoder) addWorkerEdits(path fieldpath.Path, workers map[string]Worker)
 }
 
 // replicaEdits returns the edits for replicas, sorted by role.
-func (d *decoder) replicaEdits(path fieldpath.Path, replicas map[string]Number) []input.Edit {
+func (d *decoder) replicaEdits(path fieldpath.Path, replicas map[string]*Number) []input.Edit {
 	var edits []input.Edit
 	for _, key := range slices.Sorted(maps.Keys(replicas)) {
 		entryPath := path.Child(key)
 		role := d.parseRole(entryPath, key, model.ParseOwner)
-		edits = append(edits, input.Replicas(d.editLabel(entryPath), role, int(replicas[key])))
+		if replicas[key] == nil {
+			edits = append(edits, input.UnsetReplicas(d.editLabel(entryPath), role))
+			continue
+		}
+		edits = append(edits, input.Replicas(d.editLabel(entryPath), role, int(*replicas[key])))
 	}
 	return edits
 }

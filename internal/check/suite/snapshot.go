@@ -124,6 +124,7 @@ func redactEach(secrets redact.Redactor, byRole map[string]any) map[string]any {
 
 // compareSnapshot fails for each difference between a snapshot and the objects, at its line in the snapshot.
 func (j *judge) compareSnapshot(stored *manifest.Object, objects map[string]any) {
+	j.execution.runner.addTexts(stored.File)
 	storedObjects, _ := stored.Object["objects"].(map[string]any)
 
 	// A snapshot from before marks had labels is compared in the way in which it was written.

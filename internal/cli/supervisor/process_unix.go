@@ -28,7 +28,7 @@ type workerProcess struct {
 
 // startWorker starts this program again, with the given arguments. The worker has all descriptors
 // that the user gave us, at the same numbers. It keeps its temporary files in tempDir, unless that is empty.
-func startWorker(arguments []string, tempDir string) (*workerProcess, error) {
+func startWorker(arguments []string, tempDir string, service Service) (*workerProcess, error) {
 	executable, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -54,7 +54,16 @@ func startWorker(arguments []string, tempDir string) (*workerProcess, error) {
 		descriptors = append(descriptors, descriptor)
 	}
 
-	encoded, err := json.Marshal(handover{TempDir: tempDir, Stderr: descriptors[0], Messages: descriptors[1], Control: descriptors[2]})
+	given := handover{TempDir: tempDir, Stderr: descriptors[0], Messages: descriptors[1], Control: descriptors[2], IsRestart: service.IsRestart}
+	if service.Listener != nil {
+		given.Listener, err = duplicate(service.Listener)
+		if err != nil {
+			return nil, err
+		}
+		defer unix.Close(given.Listener) //nolint:errcheck // It is only a copy.
+	}
+
+	encoded, err := json.Marshal(given)
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,10 @@
 // is the worker. It is the same program, and learns its part from [AsWorker].
 package supervisor
 
-import "time"
+import (
+	"os"
+	"time"
+)
 
 // workerVariable is the environment variable that marks the worker. Its value is a handover, as JSON.
 const workerVariable = "CLASSCHECK_WORKER"
@@ -23,6 +26,17 @@ type handover struct {
 	// Control is a pipe from the supervisor. A byte on it asks the worker to stop, and its end
 	// means that the supervisor has died.
 	Control int
+	// Listener is the socket of a Service. It is 0 for any other command.
+	Listener  int
+	IsRestart bool
+}
+
+// A Service is what a worker needs to answer requests for a command that outlives it.
+type Service struct {
+	// Listener is a socket that stays open while one worker takes the place of another.
+	Listener *os.File
+	// IsRestart is set for every worker but the first.
+	IsRestart bool
 }
 
 // stopGrace is the time that an interrupted worker has to stop its servers and exit by itself.

@@ -11,7 +11,7 @@ import (
 const Supported = false
 
 // Run is not available on this system.
-func Run(context.Context, []string) (int, error) { return 0, errors.ErrUnsupported }
+func Run(context.Context, []string, Service) (int, error) { return 0, errors.ErrUnsupported }
 
 // AsWorker returns nil, because no supervisor starts a worker on this system.
 func AsWorker() *Worker { return nil }

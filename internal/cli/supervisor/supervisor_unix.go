@@ -17,8 +17,8 @@ const Supported = true
 
 // Run starts this program again as a worker with the given arguments, and waits for it.
 // It returns the worker's exit code, or an error that says why the worker died.
-// An interrupt, or the end of ctx, asks the worker to stop.
-func Run(ctx context.Context, arguments []string) (int, error) {
+// An interrupt, or the end of ctx, asks the worker to stop. service is empty for most commands.
+func Run(ctx context.Context, arguments []string, service Service) (int, error) {
 	interrupted, stopCatching := Interruptible(ctx)
 	defer stopCatching()
 
@@ -26,7 +26,7 @@ func Run(ctx context.Context, arguments []string) (int, error) {
 	tempDir, _ := os.MkdirTemp("", "classcheck-")
 	defer os.RemoveAll(tempDir) //nolint:errcheck // At worst a temporary folder stays.
 
-	worker, err := startWorker(arguments, tempDir)
+	worker, err := startWorker(arguments, tempDir, service)
 	if err != nil {
 		return 0, err
 	}

@@ -39,7 +39,7 @@ func TestMain(m *testing.M) {
 		os.Exit(code)
 	}
 	if action := os.Getenv(actionVariable); action != "" {
-		code, _ := Run(context.Background(), []string{action})
+		code, _ := Run(context.Background(), []string{action}, Service{})
 		os.Exit(code)
 	}
 	os.Exit(m.Run())
@@ -121,7 +121,7 @@ func TestRun(t *testing.T) {
 				interrupt()
 			}
 
-			code, err := Run(ctx, []string{test.action})
+			code, err := Run(ctx, []string{test.action}, Service{})
 
 			g.Expect(err).To(test.wantErr)
 			g.Expect(code).To(Equal(test.wantCode))

@@ -15,6 +15,8 @@ type Worker struct {
 	// Stderr is the standard error that the user sees. What is written to os.Stderr goes to the
 	// supervisor, which shows it only after a crash.
 	Stderr *os.File
+	// Service is empty unless the supervisor has given the worker one.
+	Service Service
 
 	// abort ends this process at once, with the servers that it has started.
 	abort func()

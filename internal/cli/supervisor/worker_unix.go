@@ -32,6 +32,9 @@ func AsWorker() *Worker {
 		Stderr:   redirectStderr(inheritedFile(given.Stderr)),
 		messages: json.NewEncoder(inheritedFile(given.Messages)),
 	}
+	if given.Listener != 0 {
+		worker.Service = Service{Listener: inheritedFile(given.Listener), IsRestart: given.IsRestart}
+	}
 	worker.abort = sync.OnceFunc(func() { worker.cleanUpAndExit(given.TempDir) })
 	go worker.obey(inheritedFile(given.Control))
 

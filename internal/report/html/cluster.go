@@ -1,6 +1,7 @@
 package html
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/classcheck/classcheck/internal/check/explain"
@@ -10,7 +11,11 @@ import (
 
 // A cluster is one Cluster's topology, in the form that the template "cluster" shows.
 type cluster struct {
+	// ID is that of the element on the page.
+	ID    string
 	Title string
+	// Highlights are the messages that are about no single object.
+	Highlights []highlight
 	// Owners are the Cluster itself, and then the objects that it refers to.
 	Owners []owner
 	// Objects are all owners and parts in one list.
@@ -18,7 +23,7 @@ type cluster struct {
 	Grid    grid
 }
 
-// An owner is an object with its parts, which are its templates and its health check.
+// An owner is an object with its parts, which are its templates, its health check and the data that its machines boot with.
 type owner struct {
 	*object
 	Parts []*object
@@ -31,35 +36,45 @@ type object struct {
 	Name string
 	// Mark is what the command has to say about the object, such as that it rolls out.
 	Mark string
+	// HasFailed is set if a test's failure is about the object.
+	HasFailed bool
 	// Chosen is set for the object that is shown when the page opens.
 	Chosen bool
 	// Patched counts the values that patches wrote.
 	Patched int
-	Blocks  []block
-	runs    []explain.Run
+	// Highlights are the messages about the object. Those about one field are in Blocks instead.
+	Highlights []highlight
+	Blocks     []block
+	// label, if set, is the text in the box in place of the role.
+	label string
+	runs  []explain.Run
+}
+
+// A highlight is a failure, shown at the place that it is about.
+type highlight struct {
+	// ID is that of the element on the page.
+	ID   string
+	Text string
 }
 
 // Label is the text in the object's box. For a role such as controlPlane/infrastructure it is only
 // "infrastructure", because the picture shows the owner above it.
 func (o *object) Label() string {
-	if part := o.Role.Part(); part != "" {
-		return part
-	}
-	return string(o.Role)
+	return cmp.Or(o.label, o.Role.Part(), string(o.Role))
 }
 
 // newCluster prepares a subject for the page. The object that chosen selects is shown first.
-func newCluster(subject explain.Subject, chosen model.Role, secrets redact.Redactor, sources *sources) (cluster, error) {
+func newCluster(subject explain.Subject, chosen model.Role, links linker) (cluster, error) {
 	explained, err := explain.Answer([]*model.Topology{subject.Topology}, explain.Question{})
 	if err != nil {
 		return cluster{}, err
 	}
-	explained = redact.Copy(secrets, explained)
-	links := linker{subject, sources}
+	explained = redact.Copy(links.secrets, explained)
+	highlights := redact.Copy(links.secrets, subject.Highlights)
 
-	shown := cluster{Title: subject.Title}
+	shown := cluster{ID: elementID(subject.ID), Title: subject.Title}
 	for i, printable := range subject.Topology.Printable() {
-		blocks, err := annotate(redact.Copy(secrets, printable.Object), explained[i].Fields, links)
+		blocks, err := annotate(redact.Copy(links.secrets, printable.Object), explained[i].Fields, highlightsOf(highlights, printable.Role), links)
 		if err != nil {
 			return cluster{}, err
 		}
@@ -73,20 +88,53 @@ func newCluster(subject explain.Subject, chosen model.Role, secrets redact.Redac
 			runs:    explained[i].Runs,
 		})
 	}
+	for _, data := range subject.BootData {
+		shown.add(newBootData(data, links.secrets))
+	}
+
+	for _, each := range highlights {
+		shown.addHighlight(each)
+	}
+	if failed := slices.IndexFunc(highlights, func(h explain.Highlight) bool { return h.Role != "" }); failed >= 0 {
+		chosen = highlights[failed].Role
+	}
 	firstShown(shown.Objects, chosen).Chosen = true
 	shown.Grid = newGrid(shown.Owners, links)
 	return shown, nil
 }
 
-// add appends an object. A part belongs to the last owner, since a topology lists parts straight after their owner.
-func (c *cluster) add(o *object) {
-	c.Objects = append(c.Objects, o)
-	if o.Role.Part() == "" {
-		c.Owners = append(c.Owners, owner{object: o})
+// highlightsOf returns the highlights that are about a field of the object with a role.
+func highlightsOf(all []explain.Highlight, role model.Role) []explain.Highlight {
+	return slices.DeleteFunc(slices.Clone(all), func(h explain.Highlight) bool { return h.Role != role || len(h.Path) == 0 })
+}
+
+// addHighlight marks the box of the object that a highlight is about. Unless annotate has put the
+// highlight at a line, it also puts it above that object or, without such an object, above the picture.
+func (c *cluster) addHighlight(h explain.Highlight) {
+	shown := highlight{ID: elementID(h.ID), Text: h.Text}
+	i := slices.IndexFunc(c.Objects, func(o *object) bool { return o.Role == h.Role })
+	if i < 0 {
+		c.Highlights = append(c.Highlights, shown)
 		return
 	}
-	last := &c.Owners[len(c.Owners)-1]
-	last.Parts = append(last.Parts, o)
+
+	o := c.Objects[i]
+	o.HasFailed = true
+	if len(h.Path) == 0 {
+		o.Highlights = append(o.Highlights, shown)
+	}
+}
+
+// add appends an object, and puts it into the picture: a part below its owner, and any other object as an owner.
+func (c *cluster) add(o *object) {
+	c.Objects = append(c.Objects, o)
+
+	i := slices.IndexFunc(c.Owners, func(other owner) bool { return other.Role == o.Role.Owner() })
+	if i >= 0 {
+		c.Owners[i].Parts = append(c.Owners[i].Parts, o)
+		return
+	}
+	c.Owners = append(c.Owners, owner{object: o})
 }
 
 func countPatched(blocks []block) int {

@@ -36,8 +36,10 @@ type cell struct {
 	// State is the cell's CSS class.
 	State  string
 	Symbol string
-	// Detail is the text of the tooltip, which screen readers read too.
+	// Detail is the state in words, for the tooltip and for screen readers.
 	Detail string
+	// Why is the ID of the explanation that the cell opens.
+	Why string
 }
 
 // The states of a cell.
@@ -47,7 +49,7 @@ var (
 	cellOverwritten = cell{State: "overwritten", Symbol: "○", Detail: "overwritten"}
 	cellPartly      = cell{State: "partly", Symbol: "◐", Detail: "partly overwritten"}
 	cellLost        = cell{State: "lost", Symbol: "✕", Detail: "does not reach the object"}
-	cellUnselected  = cell{State: "unselected", Detail: "not selected"}
+	cellUnselected  = cell{State: "unselected", Symbol: "·", Detail: "not selected"}
 )
 
 // Legend lists the symbols that occur in the grid, the usual ones first.
@@ -60,7 +62,7 @@ func (g grid) Legend() []cell {
 	}
 
 	var legend []cell
-	for _, c := range []cell{cellSkipped, cellApplied, cellOverwritten, cellPartly, cellLost} {
+	for _, c := range []cell{cellApplied, cellSkipped, cellUnselected, cellOverwritten, cellPartly, cellLost} {
 		if occurs[c.State] {
 			legend = append(legend, c)
 		}
@@ -77,7 +79,9 @@ func newGrid(owners []owner, links linker) grid {
 	for _, patch := range patchNames(g.Columns) {
 		r := row{Patch: links.patch(patch)}
 		for _, column := range g.Columns {
-			r.Cells = append(r.Cells, newCell(patch, column.runs))
+			c := newCell(patch, column.runs)
+			c.Why = links.explainCell(patch, column, c)
+			r.Cells = append(r.Cells, c)
 		}
 		g.Rows = append(g.Rows, r)
 	}

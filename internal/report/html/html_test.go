@@ -48,29 +48,6 @@ func TestThePageOpensOnTheMostTellingObject(t *testing.T) {
 	g.Expect(firstShown([]*object{cluster, patched, marked}, model.RoleInfrastructure)).To(Equal(patched))
 }
 
-func TestAnExcerptHasALinesParentsAndContent(t *testing.T) {
-	lines := strings.Split(`kind: ClusterClass
-spec:
-  patches:
-  - name: first
-    enabledIf: a
-  - name: second
-    # A comment.
-    enabledIf: b
-  variables: []
-`, "\n")
-
-	g := NewWithT(t)
-	g.Expect(excerptIndexes(lines, 5)).To(Equal([]int{1, 2, 5, 6, 7}))
-	g.Expect(excerptIndexes(lines, 4)).To(Equal([]int{1, 2, 3, 4}))
-	g.Expect(excerptIndexes(lines, 0)).To(Equal([]int{0}))
-}
-
-func TestAnExcerptHidesALineThatHoldsASecret(t *testing.T) {
-	line := `{"kind": "Secret", "stringData": {"password": "\u0068unter2"}}`
-	NewWithT(t).Expect(newSources(Page{}).safeLine(line)).To(Equal("[redacted] This line has a Secret."))
-}
-
 func TestUsersTextIsNoMarkup(t *testing.T) {
 	const markup = `<img src=x onerror="alert(1)">`
 	page := Page{

@@ -24,6 +24,10 @@ var (
 	style string
 	//go:embed page.js
 	pageScript string
+	//go:embed update.js
+	updateScript string
+	//go:embed place.js
+	placeScript string
 	//go:embed live.js
 	liveScript string
 )
@@ -40,10 +44,12 @@ type Page struct {
 	Sections []Section
 	// Subjects are the Clusters whose topologies are drawn below the sections.
 	Subjects []explain.Subject
+	// NotDrawn tells the reader which topologies are left out, and how to see them. It is empty if none is.
+	NotDrawn string
 	// Chosen, if set, selects the object that is shown first.
 	Chosen model.Role
-	// Files are further files that the sections point into. The subjects bring their own.
-	Files []*manifest.File
+	// Files are those that were judged. Texts are further files that a message may point into. The subjects bring their own.
+	Files, Texts []*manifest.File
 	// Secrets are hidden in all that the page shows.
 	Secrets redact.Redactor
 	// Form is set for a page that a server keeps up to date.
@@ -53,6 +59,8 @@ type Page struct {
 // A Section is a list of a command's results.
 type Section struct {
 	Heading string
+	// Count, if it is not 0, follows the heading.
+	Count int
 	// Folded hides the entries until the reader asks for them.
 	Folded  bool
 	Entries []Entry
@@ -60,10 +68,33 @@ type Section struct {
 
 // An Entry is a test, a finding or a group of Clusters.
 type Entry struct {
+	// ID, if set, lets a Row link to the entry.
+	ID      string `redact:"-"`
 	Title   string
+	Table   *Table
 	Remarks []Remark
 	// Lines are shown as they are, and coloured like a diff.
 	Lines []string
+}
+
+// A Table lists Clusters or targets, one in each row.
+type Table struct {
+	Headings []string
+	Rows     []Row
+}
+
+// A Row is one line of a table.
+type Row struct {
+	// Name is the first cell. It links to the entry or subject whose ID is Target, if the page has that.
+	Name   string `redact:"-"`
+	Target string `redact:"-"`
+	Cells  []Cell
+}
+
+// A Cell is a further cell of a row. Its Level, if set, colours it like a Remark of that level.
+type Cell struct {
+	Text  string
+	Level string `redact:"-"`
 }
 
 // A Remark is one message of an entry. Its Level is a severity, or the status of a test.
@@ -71,10 +102,12 @@ type Remark struct {
 	model.Position
 	Level string `redact:"-"`
 	Text  string
+	// Target is the ID of a subject's highlight. The remark links to that, if the page has it.
+	Target string `redact:"-"`
 }
 
 // Policy returns the page's content security policy, which allows its own style and script and nothing else.
-// A live page may also call the server that it came from.
+// A live page may also call the server that it came from, and has an empty icon so that browsers ask for none.
 func Policy(live bool) string {
 	digest := func(text string) string {
 		sum := sha256.Sum256([]byte(text))
@@ -82,7 +115,7 @@ func Policy(live bool) string {
 	}
 	policy := fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; base-uri 'none'; form-action 'none'", digest(style), digest(script(live)))
 	if live {
-		policy += "; connect-src 'self'"
+		policy += "; connect-src 'self'; img-src data:"
 	}
 	return policy
 }
@@ -90,48 +123,9 @@ func Policy(live bool) string {
 // script returns the page's JavaScript.
 func script(live bool) string {
 	if live {
-		return pageScript + liveScript
+		return pageScript + updateScript + placeScript + liveScript
 	}
 	return pageScript
-}
-
-// A view is the data that the templates get.
-type view struct {
-	Page
-	Policy   string
-	Style    template.CSS
-	Script   template.JS
-	Clusters []cluster
-	sources  *sources
-}
-
-// Link returns a link to a position in the user's files.
-func (v view) Link(at model.Position) link { return v.sources.link(at) }
-
-// Excerpts returns the excerpts that were linked to so far, so the template calls it last.
-func (v view) Excerpts() []*excerpt { return v.sources.excerpts }
-
-// view prepares the page for the templates, and hides its secrets.
-func (p Page) view() (view, error) {
-	p.Sections = redact.Copy(p.Secrets, p.Sections)
-	p.Form = redact.Copy(p.Secrets, p.Form)
-	live := p.Form != nil
-
-	v := view{
-		Page:    p,
-		Policy:  Policy(live),
-		Style:   template.CSS(style),       //nolint:gosec // It is our own embedded file.
-		Script:  template.JS(script(live)), //nolint:gosec // It is our own embedded file.
-		sources: newSources(p),
-	}
-	for _, subject := range p.Subjects {
-		shown, err := newCluster(subject, p.Chosen, p.Secrets, v.sources)
-		if err != nil {
-			return v, err
-		}
-		v.Clusters = append(v.Clusters, shown)
-	}
-	return v, nil
 }
 
 // Write writes the whole page.
@@ -139,6 +133,9 @@ func (p Page) Write(w io.Writer) error { return p.write(w, "page") }
 
 // WriteResult writes the part of a live page that changes with each render.
 func (p Page) WriteResult(w io.Writer) error { return p.write(w, "result") }
+
+// WriteFields writes the part of a live page that has the form's fields.
+func (p Page) WriteFields(w io.Writer) error { return p.write(w, "fields") }
 
 // write executes the template of that name.
 func (p Page) write(w io.Writer, name string) error {

@@ -1,9 +1,11 @@
 package html
 
 import (
-	"fmt"
+	"cmp"
+	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/classcheck/classcheck/internal/check/explain"
@@ -13,41 +15,17 @@ import (
 	"github.com/classcheck/classcheck/internal/model/redact"
 )
 
-const (
-	maxExcerptLines = 60
-	maxLineLength   = 400
-)
-
-// secretKind and secretData find a line that holds a whole Secret, which is then hidden altogether.
-// In JSON, a Secret may share a line with other objects, and spell its values with any escapes.
-var (
-	secretKind = regexp.MustCompile(`kind\W+Secret\b`)
-	secretData = regexp.MustCompile(`\b(data|stringData)\b`)
-)
-
 // sources cuts excerpts from the user's files as the page links to them.
-// The page never shows a whole file, which may have Secrets in it.
+// It knows only the files that the command has read as its input, and opens none itself.
 type sources struct {
-	// files has the lines of each file, by the file's name.
-	files      map[string][]string
+	// texts has the text of each file, by the file's name.
+	texts map[string]string
+	// names are those of the files, the longest first.
+	names      []string
 	secrets    redact.Redactor
 	byPosition map[model.Position]*excerpt
 	// excerpts are in the order of their first links.
 	excerpts []*excerpt
-}
-
-// An excerpt shows one line of a YAML file, with its parent keys above it and its content below it.
-type excerpt struct {
-	ID    string
-	At    model.Position
-	Lines []sourceLine
-}
-
-// A sourceLine is a line of an excerpt. The one that was linked to is Marked.
-type sourceLine struct {
-	Number int
-	Text   string
-	Marked bool
 }
 
 // A link opens an excerpt. Without an ID it is only text.
@@ -58,19 +36,22 @@ type link struct {
 
 // newSources gathers the files of a page and of its subjects.
 func newSources(p Page) *sources {
-	files := slices.Clone(p.Files)
+	files := slices.Concat(p.Texts, p.Files)
 	for _, subject := range p.Subjects {
 		files = append(files, input.Files(nil, []*input.Cluster{subject.Cluster})...)
 	}
 
 	s := &sources{
-		files:      map[string][]string{},
+		texts:      map[string]string{},
 		secrets:    p.Secrets.ByLine(),
 		byPosition: map[model.Position]*excerpt{},
 	}
 	for _, file := range files {
-		s.files[file.Name] = strings.Split(file.Text, "\n")
+		if file.Text != "" {
+			s.texts[file.Name] = file.Text
+		}
 	}
+	s.names = slices.SortedFunc(maps.Keys(s.texts), func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	return s
 }
 
@@ -81,76 +62,73 @@ func (s *sources) link(at model.Position) link {
 
 // namedLink returns a link to a position, and cuts the excerpt if this is the first link to it.
 func (s *sources) namedLink(text string, at model.Position) link {
-	lines := s.files[at.File]
-	if at.Line < 1 || at.Line > len(lines) {
-		return link{Text: text}
+	// A value that a suite sets has the suite's "file:line" in place of a file's name.
+	if found := s.positionsIn(at.String()); at.Line == 0 && len(found) == 1 {
+		at = found[0].Position
 	}
 
-	target := s.byPosition[at]
-	if target == nil {
-		target = &excerpt{ID: fmt.Sprint("source-", len(s.excerpts)), At: at}
-		for _, i := range excerptIndexes(lines, at.Line-1) {
-			line := sourceLine{Number: i + 1, Text: s.safeLine(lines[i]), Marked: i+1 == at.Line}
-			target.Lines = append(target.Lines, line)
+	if s.byPosition[at] == nil {
+		lines := strings.Split(strings.TrimSuffix(s.texts[at.File], "\n"), "\n")
+		// A parser that misses the end of a bracket blames the line after the last.
+		if s.texts[at.File] == "" || at.Line < 1 || at.Line > len(lines)+1 {
+			return link{Text: text}
 		}
-		s.byPosition[at] = target
-		s.excerpts = append(s.excerpts, target)
+		s.byPosition[at] = newExcerpt(at, lines, s.secrets)
+		s.excerpts = append(s.excerpts, s.byPosition[at])
 	}
-	return link{ID: target.ID, Text: text}
+	return link{ID: s.byPosition[at].ID, Text: text}
 }
 
-// safeLine returns a line without the values of Secrets, cut to a length that fits the page.
-func (s *sources) safeLine(line string) string {
-	if secretKind.MatchString(line) && secretData.MatchString(line) {
-		return redact.Mark + " This line has a Secret."
+// linksIn splits a message into links for the positions in it, and the pieces of text between them.
+func (s *sources) linksIn(message string) []link {
+	var pieces []link
+	done := 0
+	for _, found := range s.positionsIn(message) {
+		pieces = append(pieces, link{Text: message[done:found.start]}, s.link(found.Position))
+		done = found.end
 	}
-	text := []rune(s.secrets.Text(line))
-	if len(text) > maxLineLength {
-		return string(text[:maxLineLength]) + model.Ellipsis
-	}
-	return string(text)
+	return append(pieces, link{Text: message[done:]})
 }
 
-// excerptIndexes picks the lines of an excerpt: those that lines[start] is nested in, itself, and those nested in it.
-func excerptIndexes(lines []string, start int) []int {
-	var indexes []int
-	innerDepth := depth(lines[start])
-	for i := start - 1; i >= 0 && innerDepth > 0; i-- {
-		if outerDepth := depth(lines[i]); outerDepth < innerDepth {
-			indexes = append(indexes, i)
-			innerDepth = outerDepth
+// A mention is a position as it is written in a message, between the offsets start and end.
+type mention struct {
+	model.Position
+	start, end int
+}
+
+var (
+	// lineSuffix matches what follows a file's name in a position.
+	lineSuffix = regexp.MustCompile(`:([1-9][0-9]{0,8})\b`)
+	// beforeName matches a text after which a file's name may start. It keeps class.yaml from being found in old/class.yaml.
+	beforeName = regexp.MustCompile(`(^|[\s(\["])$`)
+)
+
+// positionsIn finds each "file:line" in a message whose file is one of the page's.
+func (s *sources) positionsIn(message string) []mention {
+	var found []mention
+	done := 0
+	for _, match := range lineSuffix.FindAllStringSubmatchIndex(message, -1) {
+		for _, name := range s.names {
+			before, endsInName := strings.CutSuffix(message[done:match[0]], name)
+			if !endsInName || !beforeName.MatchString(before) {
+				continue
+			}
+
+			line, _ := strconv.Atoi(message[match[2]:match[3]]) // It is a few digits.
+			found = append(found, mention{Position: model.Position{File: name, Line: line}, start: done + len(before), end: match[1]})
+			done = match[1]
+			break
 		}
 	}
-	slices.Reverse(indexes)
-	indexes = append(indexes, start)
-
-	// The last element of lines is the empty text after the file's final line break.
-	end := min(len(lines)-1, start+maxExcerptLines)
-	for i := start + 1; i < end && depth(lines[i]) > depth(lines[start]); i++ {
-		indexes = append(indexes, i)
-	}
-	return indexes
+	return found
 }
 
-// depth measures how deeply a line of YAML is nested. A space counts twice, so that a list's item lies between
-// its key, which may have the same indentation, and its own fields. Blank lines and comments lie inside anything.
-func depth(line string) int {
-	text := strings.TrimLeft(line, " ")
-	indentation := len(line) - len(text)
-	switch {
-	case text == "" || text[0] == '#':
-		return len(line) + maxLineLength
-	case strings.HasPrefix(text, "- "):
-		return 2*indentation + 1
-	default:
-		return 2 * indentation
-	}
-}
-
-// A linker makes links into the files of one subject.
+// A linker makes the links of one subject: those into its files, and those to its explanations.
 type linker struct {
 	explain.Subject
 	*sources
+	explanations *explanations
+	secrets      redact.Redactor
 }
 
 // patch returns a link to the patch of that name in the subject's class.

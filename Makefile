@@ -43,7 +43,7 @@ test: ## Run all tests but the Ginkgo suites, those in a browser and those with 
 test-e2e: ## Reconcile classes with Cluster API and check the patched values; BACKEND=envtest, existing or kind for real servers
 	scripts/test-e2e $(race)
 
-test-browser: build ## Try the HTML pages in Chromium or Chrome, which has to be on PATH
+test-browser: build ## Try the HTML pages in Chromium and Firefox; needs chromedriver and firefox on PATH
 	go test -count 1 ./test/browser
 
 test-pool: ## Run classcheck-pool's specs on a management cluster of local processes

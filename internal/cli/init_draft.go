@@ -145,15 +145,15 @@ func (d *draft) standIns() []string {
 	return slices.Sorted(maps.Keys(labels))
 }
 
-// variablesFromFlags returns the variables that --var has set in a Cluster.
+// variablesFromFlags returns the variables that --var or --unset-var has changed in a Cluster. One that is unset is nil.
 func (d *draft) variablesFromFlags(cluster *input.Cluster) map[string]any {
 	variables := map[string]any{}
 	for _, pair := range d.flags.vars {
 		name, _, _ := strings.Cut(pair, "=")
-		variables[name] = cluster.Variables()[name]
+		variables[input.VariableOf(name)] = cluster.Variables()[input.VariableOf(name)]
 	}
 	for _, name := range d.flags.unsetVars {
-		variables[name] = nil
+		variables[input.VariableOf(name)] = cluster.Variables()[input.VariableOf(name)]
 	}
 	return variables
 }

@@ -48,7 +48,7 @@ func (a *app) addInputFlags(command *cobra.Command, f *inputFlags) {
 	flags.StringArrayVarP(&f.sources.Files, "filename", "f", nil, "a file, folder, kustomization or Helm chart at `PATH`, or - for standard input; repeatable")
 	flags.StringVar(&f.target, "target", "", "the files and values of the configuration's target `NAME`")
 	flags.BoolVar(&f.sources.AllowMissingCRDs, "allow-missing-crds", false, "go on without a schema where a CRD is missing")
-	flags.StringArrayVar(&f.vars, "var", nil, "set a topology variable as `NAME=VALUE`; the value is YAML unless the variable is a string; repeatable")
+	flags.StringArrayVar(&f.vars, "var", nil, "set a topology variable, or a part such as disk.size, as `NAME=VALUE`; the value is YAML unless it is for a string; repeatable")
 	flags.StringArrayVar(&f.unsetVars, "unset-var", nil, "remove the topology variable `NAME`, which then has its default if there is one; repeatable")
 	flags.StringVar(&f.cluster, "cluster", "", "only the Cluster called `[NAMESPACE/]NAME`")
 	f.addSettingFlags(command, suite.ValidateWarn, suite.ValidateStrict)
@@ -154,7 +154,10 @@ func (f *inputFlags) variableEdits() ([]input.Edit, error) {
 // setEdits returns the edits of --var.
 func (f *inputFlags) setEdits() ([]input.Edit, error) {
 	for _, name := range f.unsetVars {
-		if slices.ContainsFunc(f.vars, func(pair string) bool { return strings.HasPrefix(pair, name+"=") }) {
+		setsItOrAPart := func(pair string) bool {
+			return strings.HasPrefix(pair, name+"=") || strings.HasPrefix(pair, name+".") || strings.HasPrefix(pair, name+"[")
+		}
+		if slices.ContainsFunc(f.vars, setsItOrAPart) {
 			return nil, errors.New("--var and --unset-var both name " + name)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 type Variable struct {
 	// Role is the control plane or worker whose override it is. It is empty for the Cluster's own variable.
 	Role model.Role
+	// Name is that of a variable, or a path to one part of it, such as disk.size.
 	Name string
 	// Value is anything that marshals to JSON, or a Text.
 	Value any
@@ -40,6 +41,10 @@ func (v Variable) apply(cluster *unstructured.Unstructured, class *Class) (field
 	if !found {
 		return nil, noSuchRoleError(cluster, v.Role)
 	}
+	if v.isProperty(class) {
+		return v.applyToProperty(cluster, class)
+	}
+
 	variables, err := getList(cluster, list)
 	if err != nil {
 		return nil, err
@@ -86,11 +91,16 @@ func (v Variable) plainValue(class *Class) (any, error) {
 	if !isText {
 		return model.Plain(v.Value)
 	}
-	if class == nil || class.takesPlainText(v.Name) {
-		return string(text), nil
+	return text.value(class == nil || class.takesPlainText(v.Name))
+}
+
+// value returns the text as it is if it is for a string, and otherwise reads it as YAML.
+func (t Text) value(isForString bool) (any, error) {
+	if isForString {
+		return string(t), nil
 	}
 
-	value, err := manifest.ParseValue(string(text))
+	value, err := manifest.ParseValue(string(t))
 	if err != nil {
 		return nil, fmt.Errorf("the value is not YAML or JSON: %w", err)
 	}
@@ -100,13 +110,8 @@ func (v Variable) plainValue(class *Class) (any, error) {
 // takesPlainText reports whether a Text for a variable is to be taken as it is. That is so for a string.
 // It is also so for a variable that the class cannot have, so that the user hears of the name and not of the value.
 func (c *Class) takesPlainText(name string) bool {
-	if declaration, isDeclared := c.VariablePath(name); isDeclared {
-		return declaration.Child("schema", "openAPIV3Schema", "type").Text(c.Object.Object) == "string"
-	}
-	for _, variable := range c.Discovered() {
-		if variable.Name == name {
-			return variable.Schema.OpenAPIV3Schema.Type == "string"
-		}
+	if schema := c.variableSchema(name); schema != nil {
+		return schema.Type == "string"
 	}
 	return !c.DiscoversVariables()
 }

@@ -88,7 +88,7 @@ type Settings struct {
 	RemoveWorkers []string                    `json:"removeWorkers,omitempty" jsonschema:"Roles: machineDeployment/NAME or machinePool/NAME."`
 	AddWorkers    map[string]Worker           `json:"addWorkers,omitempty" jsonschema:"Workers by role: machineDeployment/NAME or machinePool/NAME."`
 	Replicas      map[string]*Number          `json:"replicas,omitempty" jsonschema:"Replicas by role: controlPlane, machineDeployment/NAME or machinePool/NAME. null leaves them to an autoscaler."`
-	Variables     map[string]Value            `json:"variables,omitempty" jsonschema:"Topology variables. null unsets one."`
+	Variables     map[string]Value            `json:"variables,omitempty" jsonschema:"Topology variables, or parts of them such as disk.size. null unsets one."`
 	Overrides     map[string]map[string]Value `json:"overrides,omitempty" jsonschema:"Variables by role: controlPlane, machineDeployment/NAME or machinePool/NAME. null unsets one."`
 }
 

@@ -117,6 +117,9 @@ type Run struct {
 	// Reads are the variables that enabledIf refers to.
 	Reads      []Read
 	Operations []*Operation
+	// WouldTouch lists the places in the object that the operations would have changed. It is nil
+	// if they ran, or if the definition is for another kind of template.
+	WouldTouch func() []fieldpath.Path
 }
 
 // Fate says whether an operation's effect is in the final object.

@@ -3,6 +3,7 @@ package expect
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/model/fieldpath"
@@ -15,16 +16,26 @@ var sourceTexts = map[model.Source]string{
 	model.SourceTopology: "the topology controller sets it",
 }
 
-// Origin says which patch last wrote a path of an object, or that none did.
-// It is shown below a failure, to point the user to the line that they would edit.
+// Origin says which patch last wrote a path of an object, or that none did. A further line names each patch that
+// would have written it, had it run. It is shown below a failure, to point the user to the line that they would edit.
 func Origin(object *model.ObjectTrace, path fieldpath.Path) string {
 	if object.Blind {
 		return "who wrote it is not known on an existing cluster; the embedded backend tells"
 	}
-	if operation := object.LastPatch(path); operation != nil {
-		return "last written by " + describePatch(operation)
+	return strings.Join(append([]string{describeWriter(object, path)}, describeSkipped(object, path)...), "\n")
+}
+
+// describeWriter says what wrote the value at a path.
+func describeWriter(object *model.ObjectTrace, path fieldpath.Path) string {
+	fields := object.Below(path)
+	if last := object.LastPatch(path); last != nil {
+		isFromOthers := func(field model.Field) bool { return field.Operation == nil || field.Operation.Patch != last.Patch }
+		if slices.ContainsFunc(fields, isFromOthers) {
+			return describeParts(fields, path)
+		}
+		return "last written by " + describePatch(last)
 	}
-	if fields := object.Below(path); len(fields) > 0 {
+	if len(fields) > 0 {
 		return describeUnpatched(fields[0])
 	}
 
@@ -33,6 +44,32 @@ func Origin(object *model.ObjectTrace, path fieldpath.Path) string {
 		return "it was removed or lost after " + describePatch(operation) + " acted on it"
 	}
 	return "no patch wrote it"
+}
+
+// describeParts says, for a map or a list that has several authors, which of its keys or items each patch wrote.
+// To name only the last patch would blame it for what the others wrote.
+func describeParts(fields []model.Field, path fieldpath.Path) string {
+	var operations []*model.Operation
+	partsOf := map[string][]string{}
+	for _, field := range fields {
+		if field.Operation == nil {
+			continue
+		}
+
+		patch := field.Operation.Patch
+		if partsOf[patch] == nil {
+			operations = append(operations, field.Operation)
+		}
+		if part := field.Path[len(path):][:1].String(); !slices.Contains(partsOf[patch], part) {
+			partsOf[patch] = append(partsOf[patch], part)
+		}
+	}
+
+	var clauses []string
+	for _, operation := range operations {
+		clauses = append(clauses, describePatch(operation)+" wrote to "+model.List(partsOf[operation.Patch]))
+	}
+	return "within it, " + strings.Join(clauses, "; ")
 }
 
 // describeUnpatched gives the origin of a field whose final value is not from a patch.
@@ -45,6 +82,51 @@ func describeUnpatched(field model.Field) string {
 		}
 	}
 	return "no patch wrote it; " + source
+}
+
+// describeSkipped has a line for each patch that did not run on the object, and that has an operation for a path.
+func describeSkipped(object *model.ObjectTrace, path fieldpath.Path) []string {
+	writer := object.LastPatch(path)
+	fields := object.Below(path)
+	isOneValue := len(fields) == 1 && fields[0].Path.Equal(path)
+
+	var lines []string
+	for _, run := range object.Runs {
+		// A skipped patch before the one that wrote the value would have been overwritten.
+		if isOneValue && slices.Contains(run.Operations, writer) {
+			lines = nil
+		}
+		// Classes often have one patch for each kind of machine. That the others do not match is no news if one did.
+		if run.WouldTouch == nil || (run.Outcome == model.NotSelected && writer != nil) {
+			continue
+		}
+
+		overlaps := func(target fieldpath.Path) bool { return target.HasPrefix(path) || path.HasPrefix(target) }
+		if slices.ContainsFunc(run.WouldTouch(), overlaps) {
+			lines = append(lines, fmt.Sprintf("patch %q%s would have written it, but %s", run.Patch, inParentheses(run.Position), whySkipped(run)))
+		}
+	}
+	return slices.Compact(lines)
+}
+
+// whySkipped ends a sentence with the reason why a definition of a patch did not run.
+func whySkipped(run *model.Run) string {
+	if run.Outcome == model.NotSelected {
+		return "its selector does not match this object"
+	}
+
+	var values []string
+	for _, read := range run.Reads {
+		if read.Source == model.Unset {
+			values = append(values, read.Name+" unset")
+		} else {
+			values = append(values, read.Name+" = "+model.Brief(read.Value))
+		}
+	}
+	if len(values) == 0 {
+		return "was skipped: " + run.Reason
+	}
+	return "was skipped: " + run.Reason + ", with " + strings.Join(values, " and ")
 }
 
 // describePatch names the patch of an operation, with the operation's file and line.

@@ -24,11 +24,11 @@ func TestOrigin(t *testing.T) {
 
 	g := NewWithT(t)
 	for want, path := range map[string]fieldpath.Path{
-		`last written by patch "first" (class.yaml:10)`:                           fieldpath.Keys("both", "b"),
-		`last written by patch "second"`:                                          fieldpath.Keys("both"),
-		`no patch wrote it; it comes from the template (template.yaml:3)`:         fieldpath.Keys("plain"),
-		`patch "second" wrote another value, but the topology controller sets it`: fieldpath.Keys("version"),
-		`it was removed or lost after patch "second" acted on it`:                 fieldpath.Keys("removed"),
+		`last written by patch "first" (class.yaml:10)`:                                  fieldpath.Keys("both", "b"),
+		`within it, patch "second" wrote to a; patch "first" (class.yaml:10) wrote to b`: fieldpath.Keys("both"),
+		`no patch wrote it; it comes from the template (template.yaml:3)`:                fieldpath.Keys("plain"),
+		`patch "second" wrote another value, but the topology controller sets it`:        fieldpath.Keys("version"),
+		`it was removed or lost after patch "second" acted on it`:                        fieldpath.Keys("removed"),
 		`no patch wrote it`: fieldpath.Keys("never"),
 	} {
 		g.Expect(Origin(trace, path)).To(Equal(want))

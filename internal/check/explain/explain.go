@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/classcheck/classcheck/internal/check/expect"
 	"github.com/classcheck/classcheck/internal/model"
@@ -83,7 +84,8 @@ func selectFields(object model.Object, trace *model.ObjectTrace, path *expect.Pa
 
 	matches, err := path.Find(model.Declared(object.Unstructured).Object)
 	if missing, ok := errors.AsType[*expect.MissingError](err); ok {
-		return nil, fmt.Errorf("%s: %w; %s", object.Role, err, expect.Origin(trace, missing.Field()))
+		origin := strings.ReplaceAll(expect.Origin(trace, missing.Field()), "\n", "; ")
+		return nil, fmt.Errorf("%s: %w; %s", object.Role, err, origin)
 	}
 
 	var fields []model.Field

@@ -49,12 +49,14 @@ func (e Evidence) followDefinitions(o *object, patch clusterv1.ClusterClassPatch
 		run := &model.Run{Position: d.position, Patch: patch.Name, Definition: d.index, Outcome: model.NotSelected}
 		o.Runs = append(o.Runs, run)
 		if !d.selected[o.item] {
+			run.WouldTouch = o.wouldTouch(d.PatchDefinition)
 			continue
 		}
 
 		run.Reads = e.reads(o, conditionNames)
 		run.Outcome, run.Reason = outcome()
 		if run.Outcome != model.Applied {
+			run.WouldTouch = o.wouldTouch(d.PatchDefinition)
 			continue
 		}
 

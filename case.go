@@ -19,11 +19,14 @@ import (
 type Case struct {
 	// input is what the case was opened with. Its notices go with every topology and rejection.
 	input *input.Input
-	// cluster is the Cluster's source after the last step that succeeded.
+	// cluster is the Cluster's source after the last step that succeeded, and own has its objects. Both are nil if the input has no Cluster.
 	cluster *input.Cluster
+	own     *model.Topology
+	// others has the objects outside the class, which no update changes.
+	others *model.Topology
 	// lease holds the server.
 	lease *engine.Lease
-	// topology is the result of the last step that succeeded.
+	// topology has own and others together.
 	topology *Topology
 	// secrets are the Secrets of the input, and of each input that the option Classes brought to a step that succeeded.
 	// A pointer keeps Case comparable, as the public API promises.
@@ -41,14 +44,16 @@ func (c *Case) Update(ctx context.Context, options ...Option) (*Topology, error)
 	if err != nil {
 		return nil, err
 	}
+	if c.cluster == nil {
+		return nil, errors.New("the case has no Cluster to update; change its objects through RESTConfig")
+	}
 	if config.cluster != "" {
 		return nil, errors.New("an update cannot choose another Cluster")
 	}
 	earlierSecrets := c.secrets
 	c.addSecretsOf(config.change.Classes)
 
-	before := c.topology.contents().Topology
-	step := c.lease.Update(ctx, c.cluster, before, config.change)
+	step := c.lease.Update(ctx, c.cluster, c.own, config.change)
 	if step.Err != nil {
 		err := c.publicError(step.Err, step.Notices)
 		c.secrets = earlierSecrets
@@ -78,10 +83,16 @@ func (c *Case) publicError(err error, notices []model.Notice) error {
 	return publicError(*c.secrets, err, slices.Concat(c.input.Notices, notices))
 }
 
-// setTopology stores the result of a step that succeeded.
-func (c *Case) setTopology(topology *model.Topology, notices []model.Notice) {
+// setTopology stores the result of a step that succeeded. own is nil if there is no Cluster.
+func (c *Case) setTopology(own *model.Topology, notices []model.Notice) {
+	all := c.others
+	if own != nil {
+		all = own.Joined(c.others)
+	}
+
+	c.own = own
 	c.topology = newTopology(handle.Contents{
-		Topology: topology,
+		Topology: all,
 		Notices:  slices.Concat(c.input.Notices, notices),
 		Secrets:  *c.secrets,
 	})

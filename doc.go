@@ -12,6 +12,7 @@
 //	controlPlane[/infrastructure|/healthCheck]
 //	machineDeployment/NAME[/infrastructure|/bootstrap|/healthCheck]
 //	machinePool/NAME[/infrastructure|/bootstrap]
+//	other/KIND/NAME, with [Sources.AllObjects]
 //
 // NAME is the name in the Cluster's topology, or * for all.
 //

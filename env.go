@@ -2,6 +2,8 @@ package classcheck
 
 import (
 	"context"
+	"errors"
+	"strings"
 	"time"
 
 	"k8s.io/client-go/rest"
@@ -11,6 +13,8 @@ import (
 	"github.com/classcheck/classcheck/internal/engine/driver"
 	"github.com/classcheck/classcheck/internal/engine/handle"
 	"github.com/classcheck/classcheck/internal/input"
+	"github.com/classcheck/classcheck/internal/model"
+	"github.com/classcheck/classcheck/internal/model/redact"
 )
 
 // A Backend is the kind of API server on which cases run.
@@ -33,7 +37,8 @@ type Options struct {
 	Backend Backend
 	// Timeout is the longest that it may take to install one class, to create one Cluster, or to make
 	// one update. If it is zero, it is one minute. A patch template that is still running at the
-	// time-out cannot be stopped, and keeps its goroutine.
+	// time-out cannot be stopped, and keeps its goroutine. On Envtest, which has one server,
+	// it is also the longest that a case waits for another to give that server back.
 	Timeout time.Duration
 	// Providers bring their webhooks to Embedded and Envtest.
 	Providers []Provider
@@ -61,8 +66,9 @@ func Start(ctx context.Context, options Options) (*Env, error) {
 	}
 
 	engineOptions := engine.Options{
-		Backend: string(options.Backend),
-		Timeout: options.Timeout,
+		Backend:    string(options.Backend),
+		Timeout:    options.Timeout,
+		BoundsWait: true,
 		Existing: backend.ExistingOptions{
 			Config:         options.RESTConfig,
 			InstallCRDs:    options.InstallCRDs,
@@ -75,7 +81,7 @@ func Start(ctx context.Context, options Options) (*Env, error) {
 
 	started, err := engine.New(engineOptions)
 	if err != nil {
-		return nil, err
+		return nil, publicError(redact.Redactor{}, err, nil)
 	}
 	return (*Env)(handle.NewEnv(started)), nil
 }
@@ -85,7 +91,7 @@ func (e *Env) Stop() error { return e.engine().Stop() }
 
 // Apply creates the input's Cluster with its class, reconciles it until nothing changes,
 // and returns the objects. If Cluster API refuses the input, or never stops changing
-// the objects, the error is a [*RejectedError].
+// the objects, the error is a [*RejectedError]. With [Sources.AllObjects], the input needs no Cluster.
 func (e *Env) Apply(ctx context.Context, in *Input, options ...Option) (*Topology, error) {
 	opened, err := e.open(ctx, in, options)
 	if err != nil {
@@ -96,7 +102,8 @@ func (e *Env) Apply(ctx context.Context, in *Input, options ...Option) (*Topolog
 }
 
 // Open is like Apply, but leaves the Cluster running so that it can be updated. The case keeps
-// its server until it is closed. Envtest has only one server, so there other cases wait until then.
+// its server until it is closed. Envtest has only one server, so there other cases wait
+// until then, for at most [Options.Timeout].
 func (e *Env) Open(ctx context.Context, in *Input, options ...Option) (*Case, error) {
 	opened, err := e.open(ctx, in, options)
 	if err != nil {
@@ -108,6 +115,12 @@ func (e *Env) Open(ctx context.Context, in *Input, options ...Option) (*Case, er
 
 // open creates the Cluster on a server. The caller has to close the case that it returns, or keep its lease.
 func (e *Env) open(ctx context.Context, in *Input, options []Option) (*Case, error) {
+	if e == nil || e.engine() == nil {
+		return nil, errors.New("the Env is nil or empty; get one from Start")
+	}
+	if err := in.check("the Input"); err != nil {
+		return nil, err
+	}
 	config, err := applyOptions(options)
 	if err != nil {
 		return nil, err
@@ -116,16 +129,18 @@ func (e *Env) open(ctx context.Context, in *Input, options []Option) (*Case, err
 	opened := &Case{input: in.loaded, secrets: new(in.loaded.Secrets)}
 	opened.addSecretsOf(config.change.Classes)
 
-	selected, err := in.loaded.SelectOne(config.cluster, "the Cluster option")
-	if err != nil {
-		return nil, opened.publicError(err, nil)
-	}
-	cluster, err := selected.Changed(config.change)
-	if err != nil {
-		return nil, opened.publicError(err, nil)
+	class := in.loaded.WithoutCluster
+	var clusters []*input.Cluster
+	if class == nil || len(options) > 0 {
+		opened.cluster, err = config.clusterIn(in.loaded)
+		if err != nil {
+			return nil, opened.publicError(err, nil)
+		}
+		class = opened.cluster.Class
+		clusters = []*input.Cluster{opened.cluster}
 	}
 
-	run, lease := e.engine().Open(ctx, cluster.Class, []*input.Cluster{cluster})
+	run, lease := e.engine().Open(ctx, class, clusters)
 	runs := engine.Runs{run}
 	if err := runs.Err(); err != nil {
 		if lease != nil {
@@ -134,8 +149,19 @@ func (e *Env) open(ctx context.Context, in *Input, options []Option) (*Case, err
 		return nil, opened.publicError(err, runs.Notices())
 	}
 
-	opened.cluster = cluster
 	opened.lease = lease
+	opened.others = othersOf(run)
 	opened.setTopology(runs.Topology(), runs.Notices())
 	return opened, nil
+}
+
+// othersOf returns the objects of a run that stand outside its class, as a topology without a Cluster.
+func othersOf(run engine.Run) *model.Topology {
+	var each []*model.Topology
+	for _, step := range run.Others {
+		each = append(each, step.Topology)
+	}
+
+	empty := &model.Topology{StableNames: strings.NewReplacer(), Trace: func() *model.Trace { return &model.Trace{} }}
+	return empty.Joined(each...)
 }

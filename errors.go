@@ -85,7 +85,7 @@ func (e *RejectedError) Error() string {
 func publicError(secrets redact.Redactor, err error, notices []model.Notice) error {
 	rejection, isRejection := errors.AsType[*model.Rejection](err)
 	if !isRejection {
-		return redactError(secrets, err)
+		return withGoNames(redactError(secrets, err))
 	}
 
 	if model.IsUncertain(err) {
@@ -94,6 +94,9 @@ func publicError(secrets redact.Redactor, err error, notices []model.Notice) err
 	}
 
 	problems := model.SortProblems(redact.Copy(secrets, rejection.Problems))
+	for i := range problems {
+		problems[i] = problemWithGoNames(problems[i])
+	}
 	public := &RejectedError{
 		Stage:     Stage(rejection.Stage()),
 		Warnings:  publicWarnings(secrets, notices),
@@ -126,7 +129,7 @@ func publicWarnings(secrets redact.Redactor, notices []model.Notice) []Problem {
 	redacted := redact.Copy(secrets, notices)
 	for _, notice := range model.SortNotices(redacted) {
 		if notice.Kind != model.Note {
-			warnings = append(warnings, publicProblem(notice.Problem))
+			warnings = append(warnings, publicProblem(problemWithGoNames(notice.Problem)))
 		}
 	}
 	return warnings

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -54,6 +55,11 @@ type Sources struct {
 	// Managers are started for their providers' webhooks, once for each [Env].
 	Managers []Manager
 
+	// AllObjects also sends the objects that belong to no class or Cluster, and serves all CRDs of the input. Those objects have
+	// the role other/KIND/NAME. The input then needs no Cluster, so a provider can test its webhooks on objects of their own.
+	// An object that has no CRD is not sent, unless it is a Secret or a ConfigMap. AllObjects does not work on [Existing].
+	AllObjects bool
+
 	// Strict refuses an unknown field in a class, a template or a Cluster, as kubectl does.
 	// Otherwise the field is dropped, with a warning.
 	Strict bool
@@ -77,7 +83,33 @@ func Load(sources Sources) (*Input, error) {
 	if err != nil {
 		return nil, publicError(loaded.Secrets, err, loaded.Notices)
 	}
+	loaded.Notices = append(loaded.Notices, notAppliedWarnings(loaded, sources.AllObjects)...)
 	return &Input{loaded: loaded}, nil
+}
+
+// check returns an error for an input that does not come from Load. what names the argument that it was given as.
+func (in *Input) check(what string) error {
+	if in == nil || in.loaded == nil {
+		return errors.New(what + " is nil or empty; get one from Load")
+	}
+	return nil
+}
+
+// notAppliedWarnings returns a warning for each object of the input that goes to no server.
+// It leaves out Secrets, which are mostly there so that their values are hidden.
+func notAppliedWarnings(loaded *input.Input, sendsAll bool) []model.Notice {
+	cause := "no class or Cluster uses it; Sources.AllObjects sends it too"
+	if sendsAll {
+		cause = "the input has no CRD for its kind"
+	}
+
+	var warnings []model.Notice
+	for _, object := range loaded.Unapplied {
+		if object.GetAPIVersion() != "v1" || object.GetKind() != "Secret" {
+			warnings = append(warnings, model.Notice{Kind: model.Warning, Problem: object.Problem("", nil, "not applied: "+cause)})
+		}
+	}
+	return warnings
 }
 
 // toInternal checks the objects and the extensions, and converts the sources.
@@ -94,6 +126,7 @@ func (s Sources) toInternal() (input.Sources, error) {
 		Namespace:           s.Namespace,
 		AllowMissingCRDs:    s.AllowMissingCRDs,
 		SkipExternalPatches: s.SkipExternalPatches,
+		AllObjects:          s.AllObjects,
 		Strict:              s.Strict,
 		FeatureGates:        maps.Clone(s.FeatureGates),
 		CAPIVersion:         s.CAPIVersion,
@@ -123,7 +156,7 @@ func (s Sources) toInternal() (input.Sources, error) {
 
 // toUnstructured returns a copy of an object that has its apiVersion and kind set.
 func toUnstructured(object client.Object) (*unstructured.Unstructured, error) {
-	if object == nil {
+	if value := reflect.ValueOf(object); object == nil || (value.Kind() == reflect.Pointer && value.IsNil()) {
 		return nil, errors.New("it is nil")
 	}
 	kind, err := kindOf(object)

@@ -1,7 +1,6 @@
 package classcheck
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/classcheck/classcheck/internal/input"
@@ -19,6 +18,15 @@ type caseConfig struct {
 	change input.Change
 }
 
+// clusterIn returns the Cluster of an input that the options choose, with their changes.
+func (c caseConfig) clusterIn(loaded *input.Input) (*input.Cluster, error) {
+	selected, err := loaded.SelectOne(c.cluster, "the Cluster option")
+	if err != nil {
+		return nil, err
+	}
+	return selected.Changed(c.change)
+}
+
 // optionFunc makes an Option of a function.
 type optionFunc func(*caseConfig) error
 
@@ -27,7 +35,10 @@ func (f optionFunc) apply(config *caseConfig) error { return f(config) }
 // applyOptions applies options in order, and stops at the first that is invalid.
 func applyOptions(options []Option) (caseConfig, error) {
 	var config caseConfig
-	for _, option := range options {
+	for i, option := range options {
+		if option == nil {
+			return caseConfig{}, fmt.Errorf("option %d of %d is nil", i+1, len(options))
+		}
 		if err := option.apply(&config); err != nil {
 			return caseConfig{}, err
 		}
@@ -44,6 +55,9 @@ func Cluster(name string) Option {
 }
 
 // Variable sets a variable of the Cluster's topology to anything that marshals to JSON.
+//
+// The name may go on into the value, as in "disk.size", "disks[0].size" or `tags["example.com/team"]`. The rest of the
+// variable then keeps the value that the Cluster, or else the class's default, gives it. [Override] and [UnsetVariable] take such names too.
 func Variable(name string, value any) Option {
 	label := fmt.Sprintf("Variable(%q)", name)
 	return editOption(input.Variable{Name: name, Value: value}.By(label))
@@ -119,8 +133,8 @@ func MergePatch(patch any) Option { return editOption(input.MergePatch("MergePat
 // It takes effect before all other options.
 func Classes(from *Input) Option {
 	return optionFunc(func(config *caseConfig) error {
-		if from == nil {
-			return errors.New("the Input of the option Classes is nil")
+		if err := from.check("the Input of the option Classes"); err != nil {
+			return err
 		}
 		config.change.Classes = from.loaded
 		return nil
@@ -138,10 +152,13 @@ func editOption(edit input.Edit) Option {
 	})
 }
 
-// invalidRoleOption returns an option that fails when it is applied, because
+// invalidOption returns an option that fails when it is applied, because
 // the functions that make options cannot return an error themselves.
+func invalidOption(err error) Option {
+	return optionFunc(func(*caseConfig) error { return err })
+}
+
+// invalidRoleOption is invalidOption for a role that does not parse.
 func invalidRoleOption(label string, err error) Option {
-	return optionFunc(func(*caseConfig) error {
-		return fmt.Errorf("%s: the role %w", label, err)
-	})
+	return invalidOption(fmt.Errorf("%s: the role %w", label, err))
 }

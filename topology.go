@@ -2,6 +2,7 @@ package classcheck
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -26,7 +27,7 @@ func (t *Topology) Roles() []string { return t.contents().Roles() }
 
 // Objects returns copies of the objects that a role addresses. Finding none is an error.
 func (t *Topology) Objects(role string) ([]*unstructured.Unstructured, error) {
-	parsed, err := model.ParseRole(role)
+	parsed, err := model.ParseRoleOrOther(role)
 	if err != nil {
 		return nil, err
 	}
@@ -51,6 +52,20 @@ func (t *Topology) Object(role string) (*unstructured.Unstructured, error) {
 		return nil, fmt.Errorf("%d objects have the role %s; use Objects", len(objects), role)
 	}
 	return objects[0], nil
+}
+
+// Into decodes the one object that a role addresses into a Go type, such as the provider's own. target is a pointer.
+// It is an error if the type is that of another kind or version, or if it lacks a field that the object has.
+// A struct that is no Kubernetes object may have only the fields that it needs.
+func (t *Topology) Into(role string, target any) error {
+	object, err := t.Object(role)
+	if err != nil {
+		return err
+	}
+	if err := handle.Decode(object, target); err != nil {
+		return redactError(t.contents().Secrets, fmt.Errorf("%s: %w", role, err))
+	}
+	return nil
 }
 
 // BootstrapData returns the cloud-init or Ignition data of one machine, as `classcheck bootstrap -o raw` prints it, but
@@ -103,7 +118,8 @@ func (t *Topology) Stages() []*Topology {
 	return stages
 }
 
-// Warnings returns what may hide a mistake, such as a field that the server dropped as unknown.
+// Warnings returns what may hide a mistake, such as a field that the server dropped as unknown,
+// or an object of the input that was not applied.
 func (t *Topology) Warnings() []Problem {
 	contents := t.contents()
 	return publicWarnings(contents.Secrets, contents.Notices)
@@ -115,7 +131,6 @@ func (t *Topology) GomegaString() string {
 		return "nil"
 	}
 
-	name := t.contents().Cluster().GetName()
-	otherRoles := t.Roles()[1:] // The first is the Cluster's own.
-	return fmt.Sprintf("Cluster %s with %s", name, strings.Join(otherRoles, ", "))
+	roles := slices.DeleteFunc(t.Roles(), func(role string) bool { return role == string(model.RoleCluster) })
+	return t.contents().Title() + " with " + strings.Join(roles, ", ")
 }

@@ -22,15 +22,15 @@ import (
 // value to decoded JSON, attaches the value's schema if one is known, and passes the result to judge as root.
 //
 // judge also gets the topology's object, so that a failure can name the patch that wrote a field.
-// That object is the zero subject unless the actual value comes straight from HaveObject.
+// That object is the zero subject unless the actual value is one from HaveObject, or a part of one.
 func valueMatcher(judge func(object subject, root expect.Match) (verdict, error)) matcherFunc {
 	return func(actual any) (verdict, error) {
 		if lent, isLent := findLent(actual); isLent {
-			result, err := judge(subject{}, lent.root)
+			result, err := judge(lent.subject, lent.root)
 			lent.loan.record(err)
 			return result, err
 		}
-		if object, isObject := actual.(subject); isObject {
+		if object, isObject := findSubject(actual); isObject {
 			return judge(object, expect.Root(object.Object.Object, expect.ObjectSchema(object.Schema)))
 		}
 

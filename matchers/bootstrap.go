@@ -61,7 +61,7 @@ func dataSatisfies(machine userdata.Machine, secrets redact.Redactor, matchers [
 	root := expect.Root(view, machine.ViewSchema())
 	var verdicts []verdict
 	for _, matcher := range matchers {
-		result, err := runNested(matcher, root)
+		result, err := subject{}.runNested(matcher, root)
 		if err != nil {
 			return verdict{}, err
 		}

@@ -28,21 +28,24 @@ type loan struct {
 // A lentValue is one map or list of a loan.
 type lentValue struct {
 	root expect.Match
-	loan *loan
+	// subject says where in an object the value is.
+	subject subject
+	loan    *loan
 }
 
 // lentValues has a lentValue for the address of each map and list that is on loan.
 var lentValues sync.Map
 
-// runNested applies a user's matcher to a value that a path leads to.
-func runNested(matcher types.GomegaMatcher, match expect.Match) (verdict, error) {
+// runNested applies a user's matcher to a value that a path leads to in the subject.
+func (s subject) runNested(matcher types.GomegaMatcher, match expect.Match) (verdict, error) {
+	matcher = withStructsAsJSON(matcher)
 	if err := checkCanMatch(matcher, match); err != nil {
 		return verdict{}, err
 	}
 
 	var l loan
 	defer l.end()
-	result, err := runMatcher(matcher, l.lend(match))
+	result, err := runMatcher(matcher, l.lend(s, match))
 	if err != nil {
 		return verdict{}, err
 	}
@@ -55,20 +58,20 @@ func runNested(matcher types.GomegaMatcher, match expect.Match) (verdict, error)
 }
 
 // lend returns a copy of the match's value, whose maps and lists findLent knows until the loan ends.
-func (l *loan) lend(match expect.Match) any {
+func (l *loan) lend(s subject, match expect.Match) any {
 	root := match.AsRoot()
 	switch typed := match.Value.(type) {
 	case map[string]any:
 		fields := make(map[string]any, len(typed))
 		for _, child := range match.Children() {
-			fields[child.Path.Last()] = l.lend(child)
+			fields[child.Path.Last()] = l.lend(s, child)
 		}
 		root.Value = fields
 	case []any:
 		// The spare item gives an empty list an address of its own.
 		items := make([]any, 0, len(typed)+1)
 		for _, child := range match.Children() {
-			items = append(items, l.lend(child))
+			items = append(items, l.lend(s, child))
 		}
 		root.Value = items
 	default:
@@ -77,7 +80,7 @@ func (l *loan) lend(match expect.Match) any {
 
 	address := reflect.ValueOf(root.Value).Pointer()
 	l.addresses = append(l.addresses, address)
-	lentValues.Store(address, lentValue{root: root, loan: l})
+	lentValues.Store(address, lentValue{root: root, subject: s.at(match), loan: l})
 	return root.Value
 }
 

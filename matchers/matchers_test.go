@@ -79,7 +79,7 @@ func TestTopologyMatchers(t *testing.T) {
 		},
 		"a part of a map": {
 			onMachines(HavePath("spec.template", Include(map[string]any{"spec": map[string]int{"number": 3}}))),
-			header + "    spec.template:\n        spec.number: want 3, got 2\n        last written by patch \"sizing\"", "",
+			header + "    spec.template:\n        spec.number: want 3, got 2\n            last written by patch \"sizing\"", "",
 		},
 		"a secret": {
 			HaveObject("controlPlane", HavePath("spec.text", "x")),

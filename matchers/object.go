@@ -17,42 +17,65 @@ import (
 	"github.com/classcheck/classcheck/internal/check/expect"
 	"github.com/classcheck/classcheck/internal/engine/handle"
 	"github.com/classcheck/classcheck/internal/model"
-	"github.com/classcheck/classcheck/internal/model/fieldpath"
-	"github.com/classcheck/classcheck/internal/model/redact"
 )
 
 // HaveObject succeeds if a [*classcheck.Topology] has an object with the role that satisfies
 // all the matchers. If the role has * for a worker's name, every such object has to satisfy them.
-// The matchers get a client.Object.
+// To say that none does, use [HaveNoObjectWith], since NotTo passes as soon as one does not.
+//
+// The matchers get an *unstructured.Unstructured, which is a client.Object. [AsType] gives them the provider's Go type.
 //
 //	Expect(topology).To(HaveObject("machineDeployment/*", HavePath("spec.replicas", 3)))
 func HaveObject(role string, matchers ...types.GomegaMatcher) types.GomegaMatcher {
 	return matcherFunc(func(actual any) (verdict, error) {
-		topology, err := topologyOf(actual)
-		if err != nil {
-			return verdict{}, err
-		}
-		parsedRole, err := model.ParseRole(role)
-		if err != nil {
-			return verdict{}, err
-		}
-		objects := topology.Select(parsedRole)
-		if len(objects) == 0 {
-			return verdict{}, topology.NoSuchRole(parsedRole)
-		}
-
-		var verdicts []verdict
-		for _, object := range objects {
-			// The user's matchers get a copy, because a topology never changes.
-			object.Unstructured = topology.HandOut(object)
-			result, err := subject{Object: object, topology: topology}.satisfies(matchers)
-			if err != nil {
-				return verdict{}, err
-			}
-			verdicts = append(verdicts, result)
-		}
-		return allOf(verdicts), nil
+		verdicts, err := judgeObjects(actual, role, subject{}, matchers)
+		return allOf(verdicts), err
 	})
+}
+
+// HaveNoObjectWith succeeds if no object with the role satisfies all the matchers. The role has to address at least one.
+//
+// A [HavePath] among the matchers asks whether the object has the value anywhere at that path. An
+// object that has nothing there does not have it, provided that it could, as for [HaveNoPath].
+//
+//	Expect(topology).To(HaveNoObjectWith("machineDeployment/*/bootstrap", HavePath("spec.template.spec.files[*].path", "/etc/motd")))
+func HaveNoObjectWith(role string, matcher types.GomegaMatcher, more ...types.GomegaMatcher) types.GomegaMatcher {
+	matchers := append([]types.GomegaMatcher{matcher}, more...)
+	return matcherFunc(func(actual any) (verdict, error) {
+		verdicts, err := judgeObjects(actual, role, subject{isSearched: true}, matchers)
+		return anyOf(verdicts).negated(), err
+	})
+}
+
+// judgeObjects returns a verdict for each object with a role: whether it satisfies all the matchers. Each subject starts as a copy of base.
+func judgeObjects(actual any, role string, base subject, matchers []types.GomegaMatcher) ([]verdict, error) {
+	topology, err := topologyOf(actual)
+	if err != nil {
+		return nil, err
+	}
+	parsedRole, err := model.ParseRoleOrOther(role)
+	if err != nil {
+		return nil, err
+	}
+	objects := topology.Select(parsedRole)
+	if len(objects) == 0 {
+		return nil, topology.NoSuchRole(parsedRole)
+	}
+
+	var verdicts []verdict
+	for _, object := range objects {
+		// The user's matchers get a copy, because a topology never changes.
+		object.Unstructured = topology.HandOut(object)
+		base.Object = object
+		base.topology = topology
+
+		result, err := base.satisfies(matchers)
+		if err != nil {
+			return nil, err
+		}
+		verdicts = append(verdicts, result)
+	}
+	return verdicts, nil
 }
 
 // HaveNoObject succeeds if a [*classcheck.Topology] has no object with the role.
@@ -70,13 +93,17 @@ func HaveNoObject(role string) types.GomegaMatcher {
 			return verdict{}, err
 		}
 
+		if !topology.HasCluster() {
+			return verdict{}, errors.New("there is no Cluster, and so no object could have the role " + role)
+		}
+
 		objects, err := expect.PresentObjects(topology.Topology, parsedRole)
 		if err != nil {
 			return verdict{}, err
 		}
 		if len(objects) > 0 {
 			found := subject{Object: objects[0]}
-			return mismatched(fmt.Sprintf("want no %s, got %s", role, found.GomegaString())), nil
+			return mismatched(fmt.Sprintf("want no %s, got %s", role, found.title())), nil
 		}
 		return matched("no object has the role " + role), nil
 	})
@@ -89,51 +116,4 @@ func topologyOf(actual any) (handle.Contents, error) {
 		return handle.Contents{}, fmt.Errorf("want a *classcheck.Topology that is not nil, got a %T", actual)
 	}
 	return (*handle.Topology)(topology).Contents(), nil
-}
-
-// A subject is the value that HaveObject hands to its matchers. To any matcher it is a client.Object.
-// The matchers of this package also read its topology, to say which patch wrote a field.
-//
-// The zero subject stands for a value that does not come from HaveObject.
-type subject struct {
-	model.Object
-	topology handle.Contents
-}
-
-// GomegaString names the object, so that Gomega does not print all of it in a failure message.
-func (s subject) GomegaString() string { return fmt.Sprintf("%s (%s)", s.Role, s.GetKind()) }
-
-// satisfies applies all the matchers to the object.
-func (s subject) satisfies(matchers []types.GomegaMatcher) (verdict, error) {
-	if len(matchers) == 0 {
-		return matched(s.GomegaString() + " exists"), nil
-	}
-
-	var verdicts []verdict
-	for _, matcher := range matchers {
-		result, err := runMatcher(matcher, s)
-		if err != nil {
-			return verdict{}, errors.New(s.message(err.Error()))
-		}
-		verdicts = append(verdicts, result)
-	}
-
-	result := allOf(verdicts)
-	result.text = s.message(result.text)
-	return result, nil
-}
-
-// message puts the name of the object above a matcher's text, and hides the values of Secrets in that text.
-func (s subject) message(text string) string {
-	return s.GomegaString() + ":\n" + indent(redact.Copy(s.topology.Secrets, text))
-}
-
-// originLine returns a further line for a message, which says what wrote a field.
-// It is empty for the zero subject, which has no trace.
-func (s subject) originLine(field fieldpath.Path) string {
-	if s.topology.Topology == nil {
-		return ""
-	}
-	trace := s.topology.Trace().Of(s.Role)
-	return "\n" + indent(expect.Origin(trace, field))
 }

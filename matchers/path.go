@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	gomega "github.com/onsi/gomega/matchers"
 	"github.com/onsi/gomega/types"
 
 	"github.com/classcheck/classcheck/internal/check/expect"
@@ -15,10 +16,10 @@ import (
 // HavePath succeeds if the value at a path equals expected, or satisfies it if it is a
 // matcher. Values are compared as JSON, so 8 equals int64(8) and a struct equals a map.
 // The maps and slices of expected may hold matchers too. A matcher gets the decoded value,
-// in which whole numbers are int64.
+// in which whole numbers are int64. A struct in Equal, ContainElement, ConsistOf and their like is compared as JSON too.
 //
 // A path is a JSONPath without the "$.", and may go on into YAML or JSON held in a string.
-// If it leads to several values, each has to match, so NotTo passes if any one does not.
+// If it leads to several values, each has to match, so NotTo passes if any one does not; see [HaveNoObjectWith].
 // The actual value is an object from [HaveObject], or anything else that marshals to JSON.
 //
 //	HavePath("spec.replicas", 3)
@@ -30,7 +31,12 @@ func HavePath(path string, expected any) types.GomegaMatcher {
 		if err != nil {
 			return verdict{}, err
 		}
-		matches, err := parsedPath.FindIn(root)
+		find, combine := parsedPath.FindIn, allOf
+		if object.isSearched {
+			find, combine = parsedPath.PresentIn, anyOf
+		}
+
+		matches, err := find(root)
 		if missing, ok := errors.AsType[*expect.MissingError](err); ok {
 			return verdict{}, fmt.Errorf("%w%s", err, object.originLine(missing.Field()))
 		}
@@ -42,6 +48,10 @@ func HavePath(path string, expected any) types.GomegaMatcher {
 			return verdict{}, err
 		}
 
+		if len(matches) == 0 {
+			return mismatched("there is no " + path), nil
+		}
+
 		var verdicts []verdict
 		for _, match := range matches {
 			result, err := object.compare(match, want, expect.Compare, "want anything but ")
@@ -50,7 +60,7 @@ func HavePath(path string, expected any) types.GomegaMatcher {
 			}
 			verdicts = append(verdicts, result)
 		}
-		return allOf(verdicts), nil
+		return combine(verdicts), nil
 	})
 }
 
@@ -155,13 +165,39 @@ func (s subject) compare(match expect.Match, want expectedValue, differencesOf c
 
 // runAt applies a user's matcher to a value, and puts the value's path before the matcher's text.
 func (s subject) runAt(match expect.Match, matcher types.GomegaMatcher) (verdict, error) {
-	result, err := runNested(matcher, match)
+	result, err := s.runNested(matcher, match)
 	if len(match.Path) == 0 {
 		return result, err
 	}
 	if err != nil {
 		return verdict{}, fmt.Errorf("%s: %w", match.Path, err)
 	}
-	result.text = match.Path.String() + ":\n" + indent(result.text) + s.originLine(match.Field)
+	result.text = match.Path.String() + ":\n" + indent(result.text) + s.originAfter(matcher, match)
 	return result, nil
+}
+
+// originAfter returns the lines that say what wrote the value on which a nested matcher ran.
+// If the matcher is about one key of a map, they are about that key, and not about its siblings.
+func (s subject) originAfter(matcher types.GomegaMatcher, match expect.Match) string {
+	_, isMap := match.Value.(map[string]any)
+	_, isList := match.Value.([]any)
+
+	var key any
+	switch typed := matcher.(type) {
+	case *gomega.NotMatcher:
+		return s.originAfter(typed.Matcher, match)
+	case *gomega.HaveKeyMatcher:
+		key = typed.Key
+	case *gomega.HaveKeyWithValueMatcher:
+		key = typed.Key
+	case matcherFunc:
+		if isMap || isList {
+			return "" // The matcher is one of ours, and has said this for each field that differs.
+		}
+	}
+
+	if name, isName := key.(string); isName && isMap {
+		return s.originLine(match.Below(fieldpath.Keys(name)).Field)
+	}
+	return s.originLine(match.Field)
 }

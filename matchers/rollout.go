@@ -12,17 +12,25 @@ import (
 // machines are replaced, they count as replaced.
 //
 // A role is controlPlane, machineDeployment/NAME or machinePool/NAME, and NAME may be *.
+// To say that a role does not roll out, use [NotRollOut], since NotTo also passes if it rolls out with another.
 //
 //	Expect(running.Update(ctx, classcheck.Variable("workerNumCores", 8))).To(RollOut("machineDeployment/*"))
 func RollOut(role string, more ...string) types.GomegaMatcher {
-	return rollOutExactly(append([]string{role}, more...))
+	return rolloutMatcher(append([]string{role}, more...), expect.Rollouts)
 }
 
 // RollOutNothing succeeds if the update or stage that a [*classcheck.Topology] comes from replaces no machine.
-func RollOutNothing() types.GomegaMatcher { return rollOutExactly(nil) }
+func RollOutNothing() types.GomegaMatcher { return rolloutMatcher(nil, expect.Rollouts) }
 
-// rollOutExactly is RollOut for a list of roles that may be empty.
-func rollOutExactly(roles []string) types.GomegaMatcher {
+// NotRollOut succeeds if an update replaces the machines of none of these roles, whatever it does to others.
+//
+//	Expect(running.Update(ctx, classcheck.Variable("workerNumCores", 8))).To(NotRollOut("controlPlane"))
+func NotRollOut(role string, more ...string) types.GomegaMatcher {
+	return rolloutMatcher(append([]string{role}, more...), expect.NoRollouts)
+}
+
+// rolloutMatcher returns a matcher that parses some roles, and has compare hold a topology's rollouts to them.
+func rolloutMatcher(roles []string, compare func(*model.Topology, []model.Role) (matches bool, text string, err error)) types.GomegaMatcher {
 	return matcherFunc(func(actual any) (verdict, error) {
 		topology, err := topologyOf(actual)
 		if err != nil {
@@ -38,7 +46,7 @@ func rollOutExactly(roles []string) types.GomegaMatcher {
 			parsedRoles = append(parsedRoles, parsed)
 		}
 
-		matches, text, err := expect.Rollouts(topology.Topology, parsedRoles)
+		matches, text, err := compare(topology.Topology, parsedRoles)
 		return verdict{matches: matches, text: text}, err
 	})
 }

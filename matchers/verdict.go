@@ -74,5 +74,13 @@ func allOf(verdicts []verdict) verdict {
 	return matched(strings.Join(matches, "\n"))
 }
 
+// anyOf combines verdicts into one that matches if any of them does. Then only the matches are in its text.
+func anyOf(verdicts []verdict) verdict {
+	return allOf(convertEach(verdicts, verdict.negated)).negated()
+}
+
+// negated returns the opposite verdict. Its text stays, since that says what was found.
+func (v verdict) negated() verdict { return verdict{matches: !v.matches, text: v.text} }
+
 // indent moves every line of a text four spaces to the right.
 func indent(text string) string { return "    " + strings.ReplaceAll(text, "\n", "\n    ") }

@@ -45,6 +45,8 @@ type Options struct {
 	NoShortcuts bool
 	// Timeout bounds each step of a case, but not the wait for a server. It is DefaultTimeout if left zero.
 	Timeout time.Duration
+	// BoundsWait makes Timeout bound that wait too, on a backend that has only one server. It is for callers that keep cases open.
+	BoundsWait bool
 	// Watch, if set, hears what each lease is working on, so that a crash can be
 	// blamed. An empty problem means that the lease is idle.
 	Watch func(lease int, working model.Problem)
@@ -66,6 +68,8 @@ type Engine struct {
 	slots chan struct{}
 	// leaseCount numbers the leases for Options.Watch.
 	leaseCount atomic.Int32
+	// turns counts the cases that have got a slot.
+	turns atomic.Int32
 	// timeouts counts the steps that were abandoned at the time-out.
 	timeouts atomic.Int32
 }
@@ -167,10 +171,8 @@ func (e *Engine) Lease(ctx context.Context, class *input.Class) (*Lease, error) 
 		}
 	}
 
-	select {
-	case e.slots <- struct{}{}:
-	case <-ctx.Done():
-		return nil, fmt.Errorf("waiting for a server that another case holds: %w", context.Cause(ctx))
+	if err := e.takeSlot(ctx); err != nil {
+		return nil, err
 	}
 	freeSlot := sync.OnceFunc(func() { <-e.slots })
 
@@ -180,6 +182,30 @@ func (e *Engine) Lease(ctx context.Context, class *input.Class) (*Lease, error) 
 		return nil, err
 	}
 	return &Lease{engine: e, number: int(e.leaseCount.Add(1)), server: server, freeSlot: freeSlot}, nil
+}
+
+// takeSlot waits until another case may run. Where the wait is bounded, it gives up once one case has held the
+// server for a whole time-out. A long queue of cases that each finish in time is no reason to give up.
+func (e *Engine) takeSlot(ctx context.Context) error {
+	var ticks <-chan time.Time
+	if e.options.BoundsWait && e.servers.isExclusive() {
+		ticks = time.Tick(e.options.Timeout)
+	}
+
+	for {
+		turn := e.turns.Load()
+		select {
+		case e.slots <- struct{}{}:
+			e.turns.Add(1)
+			return nil
+		case <-ctx.Done():
+			return fmt.Errorf("waiting for a server that another case holds: %w", context.Cause(ctx))
+		case <-ticks:
+			if e.turns.Load() == turn {
+				return fmt.Errorf("envtest has one server, and another case has held it for the time-out of %s; close that case first", e.options.Timeout)
+			}
+		}
+	}
 }
 
 // Stop ends all servers, also those that are leased. On an existing cluster it

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -148,4 +149,29 @@ func TestRunsAreRejectedOnlyIfAllCouldBeJudged(t *testing.T) {
 		runs := Runs{{Install: Step{Err: c.install}, Clusters: []Step{{Err: c.create}}}}
 		NewWithT(t).Expect(runs.Err()).To(Equal(c.want), name)
 	}
+}
+
+func TestTheWaitForTheOnlyServerEndsIfOneCaseKeepsIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := NewWithT(t)
+		e := newEngine(Options{Timeout: time.Minute, BoundsWait: true}, &stuckServers{})
+		class := &input.Class{}
+
+		// Together these hold the server for longer than the time-out, but each gives it back in time.
+		var queue sync.WaitGroup
+		for range 4 {
+			queue.Go(func() {
+				lease, err := e.Lease(t.Context(), class)
+				g.Expect(err).NotTo(HaveOccurred())
+				time.Sleep(50 * time.Second)
+				lease.Close()
+			})
+		}
+		queue.Wait()
+
+		_, err := e.Lease(t.Context(), class)
+		g.Expect(err).NotTo(HaveOccurred())
+		_, err = e.Lease(t.Context(), class)
+		g.Expect(err).To(MatchError(ContainSubstring("another case has held it for the time-out of 1m0s")))
+	})
 }

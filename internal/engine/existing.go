@@ -23,6 +23,9 @@ func (e existingCluster) acquire(ctx context.Context, class *input.Class) (*acqu
 	if len(class.Providers) > 0 {
 		return nil, errors.New("an existing cluster calls its own providers' webhooks, so no manager is started for it; leave out the provider")
 	}
+	if len(class.Others) > 0 || class.IsFlavor() {
+		return nil, errors.New("on an existing cluster, controllers would act on objects outside a class, so none are sent there")
+	}
 	if len(class.FeatureGates) > 0 {
 		return nil, errors.New("an existing cluster has its own feature gates, which classcheck cannot set; leave them out")
 	}

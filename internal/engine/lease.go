@@ -11,6 +11,7 @@ import (
 	"github.com/classcheck/classcheck/internal/engine/diagnose"
 	"github.com/classcheck/classcheck/internal/engine/driver"
 	"github.com/classcheck/classcheck/internal/input"
+	"github.com/classcheck/classcheck/internal/input/manifest"
 	"github.com/classcheck/classcheck/internal/model"
 )
 
@@ -76,6 +77,14 @@ func (l *Lease) Create(ctx context.Context, cluster *input.Cluster) Step {
 	step.Cluster = cluster
 	step.Notices = append(step.Notices, cluster.Notices...)
 	return step
+}
+
+// CreateOther creates an object that belongs to no class or Cluster. The step's topology has only that object.
+func (l *Lease) CreateOther(ctx context.Context, object *manifest.Object) Step {
+	return l.runWithTimeout(ctx, object, func(ctx context.Context) Step {
+		topology, err := l.server.session.CreateOther(ctx, object)
+		return Step{Topology: topology, Err: l.missingWebhooks(l.server.session.Class).qualify(err)}
+	})
 }
 
 // Update changes a Cluster that Create made. before is its last topology. The step's Cluster is the one to pass to the next Update.

@@ -15,6 +15,8 @@ type Run struct {
 	Class *input.Class
 	// Install is the installation of the class.
 	Install Step
+	// Others has the creation of each of the class's other objects.
+	Others []Step
 	// Clusters has the creation of each Cluster, as far as the case got.
 	Clusters []Step
 }
@@ -84,6 +86,12 @@ func (e *Engine) Open(ctx context.Context, class *input.Class, clusters []*input
 		return run, lease
 	}
 
+	// The other objects come first, since a webhook may look for one, such as an identity, when it sees the Cluster's.
+	for _, object := range class.Others {
+		if !lease.Abandoned() {
+			run.Others = append(run.Others, lease.CreateOther(ctx, object))
+		}
+	}
 	for _, cluster := range clusters {
 		if !lease.Abandoned() {
 			run.Clusters = append(run.Clusters, lease.Create(ctx, cluster))
@@ -100,11 +108,12 @@ func (r Runs) Topology() *model.Topology {
 	return r[0].Clusters[0].Topology
 }
 
-// Steps lists the installation and the Clusters of every run.
+// Steps lists the installation, the other objects and the Clusters of every run.
 func (r Runs) Steps() []Step {
 	var steps []Step
 	for _, run := range r {
 		steps = append(steps, run.Install)
+		steps = append(steps, run.Others...)
 		steps = append(steps, run.Clusters...)
 	}
 	return steps

@@ -29,6 +29,8 @@ type Class struct {
 	Templates []*manifest.Object
 	// Members are the objects of a flavor by role, the Cluster first. A ClusterClass has none.
 	Members []Member
+	// Others are the input's objects that belong to no class or Cluster. There are none without Sources.AllObjects.
+	Others []*manifest.Object
 	// CRDs are the providers' CRDs for the templates, and for the objects that are made of them.
 	CRDs    CRDSet
 	Notices []model.Notice

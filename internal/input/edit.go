@@ -45,6 +45,22 @@ func Restore(earlier *Cluster) Edit {
 	return Edit{apply: apply}
 }
 
+// Replace returns the edit that puts what a function makes of a Cluster in its place. The Cluster has to stay the same one.
+func Replace(by string, replacementOf func(*unstructured.Unstructured) (*unstructured.Unstructured, error)) Edit {
+	apply := func(cluster *unstructured.Unstructured, _ *Class) (fieldpath.Path, error) {
+		replacement, err := replacementOf(cluster)
+		if err != nil {
+			return nil, err
+		}
+		if err := checkReplacement("the edit", cluster, replacement, replacement.Object["status"]); err != nil {
+			return nil, err
+		}
+		cluster.Object = replacement.Object
+		return nil, nil
+	}
+	return Edit{By: by, apply: apply}
+}
+
 // Edited returns a copy of the Cluster with the edits made. If they name another class, the copy has that class.
 func (c *Cluster) Edited(edits ...Edit) (*Cluster, error) {
 	return c.Changed(Change{Edits: edits})

@@ -49,10 +49,7 @@ func applyMergePatch(cluster *unstructured.Unstructured, patch map[string]any) e
 		return err
 	}
 
-	if patch["status"] != nil {
-		return errors.New("the merge patch sets status, which the server takes only from controllers")
-	}
-	if err := checkIdentity(before, cluster); err != nil {
+	if err := checkReplacement("the merge patch", before, cluster, patch["status"]); err != nil {
 		return err
 	}
 
@@ -70,15 +67,20 @@ func applyMergePatch(cluster *unstructured.Unstructured, patch map[string]any) e
 	return cmp.Or(checkRemovedKeys(cluster, patch), checkEmptyMaps(cluster, patch))
 }
 
-// checkIdentity returns an error if a patch has made something else of a Cluster.
-func checkIdentity(before, after *unstructured.Unstructured) error {
+// checkReplacement returns an error if an edit has made something else of a Cluster, or has given it a status.
+// subject names the edit in that error.
+func checkReplacement(subject string, before, after *unstructured.Unstructured, status any) error {
+	if status != nil {
+		return errors.New(subject + " sets status, which the server takes only from controllers")
+	}
+
 	kind := after.GroupVersionKind()
 	isServed := kind.GroupKind() == ClusterKind && crd.SchemaOf(capimanifests.CRD(ClusterKind), kind.Version) != nil
 	if kind != before.GroupVersionKind() && !isServed {
-		return fmt.Errorf("the merge patch makes the Cluster a %s of %s", kind.Kind, after.GetAPIVersion())
+		return fmt.Errorf("%s makes the Cluster a %s of %s", subject, kind.Kind, after.GetAPIVersion())
 	}
 	if isRunning(before) && (after.GetName() != before.GetName() || after.GetNamespace() != before.GetNamespace()) {
-		return errors.New("the merge patch changes the name or the namespace, which a running Cluster keeps")
+		return errors.New(subject + " changes the name or the namespace, which a running Cluster keeps")
 	}
 	return nil
 }

@@ -24,25 +24,34 @@ func (c *Catalog) knows(kind schema.GroupKind) bool {
 
 // addFlavorCRDs gives a flavor the providers' CRDs for its objects, with the problems and notices about them.
 func (c *Catalog) addFlavorCRDs(flavor *Class) {
-	// A provider's CRD is installed in one version: that of the first object of its kind.
-	installed := map[schema.GroupKind]string{}
+	c.addCRDsOfObjects(flavor, flavor.Templates)
+	flavor.addCRDsOfMissingObjects()
+	slices.SortFunc(flavor.CRDs.Definitions, func(a, b Definition) int { return strings.Compare(a.Name, b.Name) })
+}
 
-	for _, object := range flavor.Templates {
+// addCRDsOfObjects gives a class the providers' CRDs for some objects that are sent as they are.
+func (c *Catalog) addCRDsOfObjects(class *Class, objects []*manifest.Object) {
+	// A provider's CRD is installed in one version: the class's own, or else that of the first object of its kind.
+	installed := map[schema.GroupKind]string{}
+	for _, definition := range class.CRDs.Definitions {
+		installed[definition.kind()] = definition.Spec.Versions[0].Name
+	}
+
+	for _, object := range objects {
 		kind := object.GroupVersionKind()
 		version, isInstalled := installed[kind.GroupKind()]
 		switch {
+		case kind.Group == "":
+			// Secrets and ConfigMaps need no CRD.
 		case capimanifests.CRD(kind.GroupKind()) != nil:
-			flavor.Problems = append(flavor.Problems, unservedVersion(object)...)
+			class.Problems = append(class.Problems, unservedVersion(object)...)
 		case !isInstalled:
 			installed[kind.GroupKind()] = kind.Version
-			c.addCRD(flavor, kindUse{kind: kind, template: kind, owner: object, contract: crd.ContractV1Beta2})
+			c.addCRD(class, kindUse{kind: kind, template: kind, owner: object, contract: crd.ContractV1Beta2})
 		case version != kind.Version:
-			c.addOtherVersion(flavor, object, version)
+			c.addOtherVersion(class, object, version)
 		}
 	}
-
-	flavor.addCRDsOfMissingObjects()
-	slices.SortFunc(flavor.CRDs.Definitions, func(a, b Definition) int { return strings.Compare(a.Name, b.Name) })
 }
 
 // addOtherVersion records an object that is not written in the version in which its CRD is installed.

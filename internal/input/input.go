@@ -24,6 +24,8 @@ type Input struct {
 	// Classes and Clusters are sorted by namespace and name. A flavor is not among the Classes.
 	Classes  []*Class
 	Clusters []*Cluster
+	// WithoutCluster is what a server needs for an input that has no Cluster. It is nil without Sources.AllObjects.
+	WithoutCluster *Class
 	// Notices are about the input as a whole. Each class and Cluster has its own too.
 	Notices []model.Notice
 	// Secrets hides the values of the input's Secrets.
@@ -36,7 +38,7 @@ type Input struct {
 	Included []string
 	// Texts are all manifests that were opened, those that do not parse too. Pages quote from them.
 	Texts []*manifest.File
-	// Unapplied are the objects that no class and no Cluster uses. Only a comparison of new Clusters has them filled in.
+	// Unapplied are the objects that no class and no Cluster uses.
 	Unapplied []*manifest.Object
 }
 

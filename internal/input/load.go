@@ -61,6 +61,8 @@ type Sources struct {
 	FeatureGates FeatureGates
 	// PlainClusters says whether Clusters without a topology are judged.
 	PlainClusters PlainClusters
+	// AllObjects gives each class the input's other objects, and all its CRDs.
+	AllObjects bool
 	// Rename, if set, gives files the names by which the user knows them.
 	Rename func(text string) string `json:"-"`
 }
@@ -73,7 +75,12 @@ func Load(sources Sources) (*Input, error) {
 		return input, err
 	}
 
-	input.Resolve(objects, NewCatalog(objects.CRDs(), sources.AllowMissingCRDs))
+	catalog := NewCatalog(objects.CRDs(), sources.AllowMissingCRDs)
+	input.Resolve(objects, catalog)
+	if sources.AllObjects {
+		input.resolveOthers(objects, catalog)
+	}
+	input.Unapplied = objects.Unused()
 	input.Notices = append(input.Notices, objects.NotApplied(objects.All())...)
 	return input, nil
 }

@@ -26,7 +26,7 @@ const (
 	GroupMachinePool       = "machinePool"
 )
 
-// GroupOther is the first segment of the role of a plain Cluster's object that has no other role.
+// GroupOther is the first segment of the role of an object that stands beside a Cluster, and has no other role.
 const GroupOther = "other"
 
 // anyWorker stands in a role for the name of every worker of the group.
@@ -46,6 +46,17 @@ func ParseRole(text string) (Role, error) {
 		return "", fmt.Errorf("%q is not a role; roles are %s", text, RoleSyntax)
 	}
 	return Role(text), nil
+}
+
+// otherRolePattern matches the roles that Other makes.
+var otherRolePattern = regexp.MustCompile(`^other/[A-Z]\w*/[^/]+$`)
+
+// ParseRoleOrOther is ParseRole for a topology that may also have objects outside its class, as other/KIND/NAME.
+func ParseRoleOrOther(text string) (Role, error) {
+	if otherRolePattern.MatchString(text) {
+		return Role(text), nil
+	}
+	return ParseRole(text)
 }
 
 // ParseOwners parses the role of the control plane, of one worker, or of all workers of a group.
@@ -81,7 +92,7 @@ func MachineDeployment(name string) Role { return Role(GroupMachineDeployment + 
 // MachinePool returns the role of the MachinePool with that name in the Cluster's topology.
 func MachinePool(name string) Role { return Role(GroupMachinePool + "/" + name) }
 
-// Other returns the role of an object that stands beside a plain Cluster, such as an identity.
+// Other returns the role of an object that stands beside a Cluster, such as an identity.
 func Other(kind, name string) Role { return Role(GroupOther + "/" + kind + "/" + name) }
 
 // Infrastructure returns the role of r's machine infrastructure.

@@ -1,9 +1,11 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -62,7 +64,41 @@ func (t *Topology) Roles() []string {
 // NoSuchRole returns the error for a role that selects nothing. It lists the roles that exist.
 func (t *Topology) NoSuchRole(role Role) error {
 	existing := strings.Join(t.Roles(), ", ")
-	return fmt.Errorf("no object has the role %s; Cluster %s has %s", role, t.Cluster().GetName(), existing)
+	return fmt.Errorf("no object has the role %s; %s has %s", role, t.Title(), cmp.Or(existing, "no object"))
+}
+
+// HasCluster reports whether the topology starts with a Cluster. Only the library makes one that does not.
+func (t *Topology) HasCluster() bool {
+	return len(t.Objects) > 0 && t.Objects[0].Role.Group() != GroupOther
+}
+
+// Title names the topology in a message.
+func (t *Topology) Title() string {
+	if !t.HasCluster() {
+		return "the input"
+	}
+	return "Cluster " + t.Cluster().GetName()
+}
+
+// Joined returns a topology that has the objects of t, followed by those of others.
+func (t *Topology) Joined(others ...*Topology) *Topology {
+	if len(others) == 0 {
+		return t
+	}
+
+	joined := *t
+	joined.Objects = slices.Clone(t.Objects)
+	for _, other := range others {
+		joined.Objects = append(joined.Objects, other.Objects...)
+	}
+	joined.Trace = sync.OnceValue(func() *Trace {
+		trace := &Trace{Objects: slices.Clone(t.Trace().Objects)}
+		for _, other := range others {
+			trace.Objects = append(trace.Objects, other.Trace().Objects...)
+		}
+		return trace
+	})
+	return &joined
 }
 
 // Printable returns copies of the objects as commands print them: declared fields only, with stable names.

@@ -13,10 +13,8 @@ import (
 	"github.com/classcheck/classcheck/test/builder"
 )
 
-// diskClass returns an input whose workers use one version of DiskMachineTemplate. A patch writes the
-// variable size to field. If edit is not nil, it changes the template first.
-func diskClass(kind schema.GroupVersionKind, field string, edit func(builder.TemplateBuilder) builder.TemplateBuilder) *classcheck.Input {
-	GinkgoHelper()
+// diskCRD returns the CRD of DiskMachineTemplate, with both versions. Its contract label names that of kind.
+func diskCRD(kind schema.GroupVersionKind) *apiextensionsv1.CustomResourceDefinition {
 	crdOf := func(kind schema.GroupVersionKind) *apiextensionsv1.CustomResourceDefinition {
 		_, template := builder.CRDs(kind.GroupVersion().WithKind("DiskMachine"), builder.V1Beta2, builder.Schema{})
 		return template
@@ -24,9 +22,15 @@ func diskClass(kind schema.GroupVersionKind, field string, edit func(builder.Tem
 	definition := crdOf(kind)
 	definition.Spec.Versions = slices.Concat(crdOf(oldDisks).Spec.Versions, crdOf(newDisks).Spec.Versions)
 	definition.Spec.Versions[0].Storage = false
+	return definition
+}
 
+// diskClass returns an input whose workers use one version of DiskMachineTemplate. A patch writes the
+// variable size to field. If edit is not nil, it changes the template first.
+func diskClass(kind schema.GroupVersionKind, field string, edit func(builder.TemplateBuilder) builder.TemplateBuilder) *classcheck.Input {
+	GinkgoHelper()
 	provider := builder.Typed(builder.V1Beta2)
-	provider.CRDs = append(provider.CRDs, definition)
+	provider.CRDs = append(provider.CRDs, diskCRD(kind))
 	provider.Machine = builder.Template(kind.GroupVersion().String(), kind.Kind, "disk")
 	if edit != nil {
 		provider.Machine = edit(provider.Machine)
@@ -52,6 +56,17 @@ var _ = Describe("A provider's own webhooks", ownServer, Ordered, ContinueOnFail
 	It("refuse a value", func(ctx SpecContext) {
 		_, err := withDisks.Apply(ctx, diskClass(newDisks, "giB", nil), classcheck.Variable("size", 13))
 		Expect(err).To(BeRejected(classcheck.StageReconcile, workerMachines, "no disk has 13 GiB"))
+	})
+
+	It("judge an object of its own, with no class or Cluster", func(ctx SpecContext) {
+		alone := func(giB int) *classcheck.Input {
+			objects, err := builder.Objects(builder.Template(newDisks.GroupVersion().String(), newDisks.Kind, "disk").Set("giB", giB))
+			Expect(err).NotTo(HaveOccurred())
+			return load(classcheck.Sources{Objects: append(objects, diskCRD(newDisks)), AllObjects: true})
+		}
+
+		Expect(withDisks.Apply(ctx, alone(12))).To(HaveObject("other/DiskMachineTemplate/disk", HavePath("spec.template.spec.bus", "virtio")))
+		Expect(withDisks.Apply(ctx, alone(13))).Error().To(BeRejected(classcheck.StageAdmit, "no disk has 13 GiB"))
 	})
 
 	It("convert what is patched in one version to the one that is stored", func(ctx SpecContext) {

@@ -66,7 +66,7 @@ func (s *Session) collectFlavor(ctx context.Context, flavor *input.Class, isRefu
 		topology.Objects = append(topology.Objects, model.Object{Role: member.Role, Unstructured: result.Stored, Schema: schema})
 	}
 
-	topology.Trace = sync.OnceValue(func() *model.Trace { return trace.OfFlavor(flavor, results) })
+	topology.Trace = sync.OnceValue(func() *model.Trace { return trace.OfMembers(flavor.Members, results) })
 	return topology, nil
 }
 
@@ -81,7 +81,7 @@ func (s *Session) readBack(ctx context.Context, object *manifest.Object, result 
 	result.Stored = written
 
 	storageVersion := s.driver.Kind(kind.GroupKind()).StorageVersion
-	if storageVersion == kind.Version {
+	if storageVersion == kind.Version || kind.Group == "" {
 		return nil
 	}
 	result.Stored, err = s.get(ctx, kind.GroupKind().WithVersion(storageVersion), s.KeyOnServer(object))

@@ -116,7 +116,7 @@ func (s *Session) Create(ctx context.Context, cluster *input.Cluster) (*model.To
 	}
 	s.noteAssumedVariables(cluster)
 
-	problems, revision, err := s.createObject(ctx, cluster.Object)
+	problems, created, err := s.createObject(ctx, cluster.Object)
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +124,7 @@ func (s *Session) Create(ctx context.Context, cluster *input.Cluster) (*model.To
 		return nil, model.Reject(problems...)
 	}
 	onTarget := s.Class.ProblemsOnTarget(cluster.Object)
-	if len(problems) > 0 || len(s.classProblems) > 0 {
+	if created == nil || len(s.classProblems) > 0 {
 		more := s.driver.CheckRefusedCluster(ctx, s, cluster, problems)
 		return nil, model.Reject(slices.Concat(problems, more, onTarget)...)
 	}
@@ -132,26 +132,28 @@ func (s *Session) Create(ctx context.Context, cluster *input.Cluster) (*model.To
 		return nil, model.Reject(onTarget...)
 	}
 
-	topology, _, err := s.settle(ctx, cluster, revision)
+	topology, _, err := s.settle(ctx, cluster, created.GetResourceVersion())
 	return topology, err
 }
 
-// createObject creates one of the user's objects. It returns the server's objections, or else the new resourceVersion.
-func (s *Session) createObject(ctx context.Context, object *manifest.Object) (problems []model.Problem, revision string, err error) {
+// createObject creates one of the user's objects. It returns the server's objections, or else the object as it was created.
+func (s *Session) createObject(ctx context.Context, object *manifest.Object) (problems []model.Problem, created client.Object, err error) {
 	if !s.serves(object.GroupVersionKind()) {
-		return nil, "", nil // The input already has a problem for that.
+		return nil, nil, nil // The input already has a problem for that.
 	}
 	if faults := validation.IsDNS1123Label(object.GetNamespace()); len(faults) > 0 {
 		problem := object.Problem(model.StageAdmit, fieldpath.Keys("metadata", "namespace"), faults[0])
-		return []model.Problem{problem}, "", nil
+		return []model.Problem{problem}, nil, nil
 	}
 
 	problems, err = s.send(ctx, object, func(ctx context.Context, content client.Object) error {
-		err := s.client.Create(ctx, content, fieldOwner, s.fieldValidation())
-		revision = content.GetResourceVersion()
-		return err
+		if err := s.client.Create(ctx, content, fieldOwner, s.fieldValidation()); err != nil {
+			return err
+		}
+		created = content
+		return nil
 	})
-	return problems, revision, err
+	return problems, created, err
 }
 
 // send makes one request with a copy of one of the user's objects. The server's warnings

@@ -1,6 +1,7 @@
 package userdata
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -53,6 +54,9 @@ type Selection struct {
 
 // Select returns the machines that a role addresses. If none of them uses kubeadm, the error says why.
 func Select(topology *model.Topology, role Role) (Selection, error) {
+	if !topology.HasCluster() {
+		return Selection{}, errors.New("there is no Cluster, and so no machine")
+	}
 	cluster, err := boot.NewCluster(topology)
 	if err != nil {
 		return Selection{}, err

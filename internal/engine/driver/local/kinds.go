@@ -35,6 +35,7 @@ func (s *Server) mapKinds() {
 	*s.mapper = *meta.NewDefaultRESTMapper(nil) // The clients hold the pointer.
 	s.mapper.Add(corev1.SchemeGroupVersion.WithKind("Namespace"), meta.RESTScopeRoot)
 	s.mapper.Add(corev1.SchemeGroupVersion.WithKind("Secret"), meta.RESTScopeNamespace)
+	s.mapper.Add(corev1.SchemeGroupVersion.WithKind("ConfigMap"), meta.RESTScopeNamespace)
 	s.mapper.Add(apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition"), meta.RESTScopeRoot)
 
 	for _, definition := range slices.Concat(capimanifests.CRDs(), s.crds.List()) {

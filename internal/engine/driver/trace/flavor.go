@@ -5,12 +5,12 @@ import (
 	"github.com/classcheck/classcheck/internal/model"
 )
 
-// OfFlavor returns the trace of a plain Cluster, which has a result for each of its members, in their order.
+// OfMembers returns the trace of objects that are sent as they are, such as a plain Cluster's. There is a result for each, in their order.
 // No patch has run, so each value is either the user's own or a default.
-func OfFlavor(flavor *input.Class, results []Result) *model.Trace {
+func OfMembers(members []input.Member, results []Result) *model.Trace {
 	trace := &model.Trace{}
 	for i, result := range results {
-		source := flavor.Members[i].Object
+		source := members[i].Object
 
 		var fields []model.Field
 		for _, leaf := range declaredLeaves(result.Written) {

@@ -1,0 +1,63 @@
+package handle
+
+import (
+	"fmt"
+	"path"
+	"reflect"
+	"regexp"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+// apiVersionFolder matches the last part of the import path of a package with API types, such as v1beta2.
+var apiVersionFolder = regexp.MustCompile(`^v\d+((alpha|beta)\d+)?$`)
+
+// Decode fills the Go value that target points to from an object.
+//
+// With the wrong type, each field would be zero, and an assertion could pass on that. So the type of a Kubernetes
+// object has to be the one for that kind and version, and has to have all its fields. Any other struct may have only some.
+func Decode(object *unstructured.Unstructured, target any) error {
+	pointer := reflect.ValueOf(target)
+	if pointer.Kind() != reflect.Pointer || pointer.IsNil() {
+		return fmt.Errorf("want a pointer to decode into, got a %T that is nil or no pointer", target)
+	}
+	pointer.Elem().SetZero()
+
+	_, isStrict := target.(runtime.Object)
+	switch typed := target.(type) {
+	case *unstructured.Unstructured:
+		object.DeepCopyInto(typed)
+		return nil
+	case *metav1.PartialObjectMetadata:
+		isStrict = false
+	}
+
+	if isStrict {
+		if err := checkGoType(object, pointer.Type().Elem()); err != nil {
+			return err
+		}
+	}
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(object.DeepCopy().Object, target, isStrict); err != nil {
+		return fmt.Errorf("decoding %s %s into a %T: %w", object.GetKind(), object.GetName(), target, err)
+	}
+	return nil
+}
+
+// checkGoType returns an error if a Go type's name or package says that it is for another kind or version than an object's.
+func checkGoType(object *unstructured.Unstructured, goType reflect.Type) error {
+	version := path.Base(goType.PkgPath())
+	if !apiVersionFolder.MatchString(version) {
+		return nil // Only API packages name their types after the kinds.
+	}
+
+	kind := object.GroupVersionKind()
+	if goType.Name() != kind.Kind {
+		return fmt.Errorf("the object is a %s, and the Go type is %s", kind.Kind, goType)
+	}
+	if version != kind.Version {
+		return fmt.Errorf("the %s is stored as %s, and the Go type is %s", kind.Kind, kind.Version, goType)
+	}
+	return nil
+}

@@ -1,0 +1,61 @@
+package e2e
+
+import (
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/classcheck/classcheck"
+	. "github.com/classcheck/classcheck/matchers"
+	"github.com/classcheck/classcheck/test/builder"
+)
+
+// identityKind belongs to no class.
+var identityKind = schema.GroupVersionKind{Group: "acme.example.com", Version: "v1", Kind: "Identity"}
+
+// newIdentity returns an object of that kind.
+func newIdentity(name string) *unstructured.Unstructured {
+	identity := &unstructured.Unstructured{Object: map[string]any{"spec": map[string]any{"user": name}}}
+	identity.SetGroupVersionKind(identityKind)
+	identity.SetName(name)
+	return identity
+}
+
+var _ = Describe("Objects outside the class", ownServer, func() {
+	identityCRD, _ := builder.CRDs(identityKind, builder.V1Beta2, builder.Schema{})
+	settings := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "settings"}, Data: map[string]string{"a": "b"}}
+	withDemo := func(objects ...client.Object) []client.Object {
+		GinkgoHelper()
+		demo, err := builder.Objects(demoCluster, demoClass(builder.Typed(builder.V1Beta2)))
+		Expect(err).NotTo(HaveOccurred())
+		return append(demo, objects...)
+	}
+
+	It("are in the warnings unless they are asked for", func(ctx SpecContext) {
+		topology, err := env.Apply(ctx, load(classcheck.Sources{Objects: withDemo(identityCRD, newIdentity("admin"))}))
+		Expect(err).NotTo(HaveOccurred())
+		Expect(topology.Warnings()).To(ConsistOf(And(HaveField("Object", "Identity admin"), HaveField("Message", ContainSubstring("AllObjects")))))
+	})
+
+	It("are sent beside the Cluster in every case, and outlast an update", func(ctx SpecContext) {
+		input := load(classcheck.Sources{Objects: withDemo(identityCRD, newIdentity("admin"), settings), AllObjects: true})
+		Expect(env.Apply(ctx, input)).To(HaveObject("other/ConfigMap/settings", HavePath("data.a", "b")))
+
+		updated, err := open(ctx, input).Update(ctx, classcheck.Replicas("controlPlane", 3))
+		Expect(updated, err).To(And(HaveObject("other/Identity/admin", HavePath("spec.user", "admin")), RollOutNothing()))
+		Expect(updated.Warnings()).To(BeEmpty())
+	})
+
+	It("can be made by the spec's own client, with only CRDs in the input", func(ctx SpecContext) {
+		running := open(ctx, load(classcheck.Sources{Objects: []client.Object{identityCRD}, AllObjects: true}))
+		c, err := client.New(running.RESTConfig(), client.Options{})
+		Expect(err).NotTo(HaveOccurred())
+
+		Expect(client.NewNamespacedClient(c, "default").Create(ctx, newIdentity("admin"))).To(Succeed())
+		Expect(running.Update(ctx, classcheck.Version("v1.35.0"))).Error().To(MatchError(ContainSubstring("no Cluster to update")))
+	})
+})

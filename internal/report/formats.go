@@ -7,7 +7,7 @@ import (
 	"github.com/classcheck/classcheck/internal/report/html"
 )
 
-// A Report is what a command prints: [Objects], an [Explanation], [Bootstrap], [Findings], [Tests], a [Repository], a [Diff], [Reviews] or a [Migration].
+// A Report is what a command prints: [Objects], an [Explanation], [Bootstrap], [Findings], [Tests], a [Repository], a [Diff], [Reviews], a [Migration] or a [Reference].
 // Which formats it has follows from the interfaces below that it implements.
 type Report any
 
@@ -25,6 +25,7 @@ var formats = []format{
 	newFormat("sarif", func(w io.Writer, r checklistReport, o options) error { return r.checklist().sarif(w, o.page.Files) }),
 	newFormat("github", func(w io.Writer, r checklistReport, _ options) error { return r.checklist().annotations(w) }),
 	newFormat("markdown", func(w io.Writer, r markdownReport, _ options) error { return r.markdown(w) }),
+	newFormat(JSONSchema, func(w io.Writer, r Reference, _ options) error { return r.jsonSchema(w) }),
 	newFormat(HTML, func(w io.Writer, r pageReport, o options) error { return writePage(w, r.OnPage(o.page)) }),
 }
 

@@ -79,6 +79,9 @@ func boundsInWords(schema *variables.Schema) []string {
 	if schema.Maximum != nil {
 		bounds = append(bounds, numberBound(*schema.Maximum, schema.ExclusiveMaximum, "at most", "less than"))
 	}
+	if variables.HasBoundBeyondFormat(schema) {
+		bounds = append(bounds, "but every value is refused, since a bound does not fit the format")
+	}
 
 	bounds = append(bounds, countBounds(schema.MinLength, schema.MaxLength, "character", "characters")...)
 	bounds = append(bounds, countBounds(schema.MinItems, schema.MaxItems, "item", "items")...)

@@ -41,6 +41,11 @@ func TestSchemaAgreesWithClusterAPI(t *testing.T) {
 	g.Expect(lax.accepted).To(BeNumerically(">", 100))
 	g.Expect(lax.missed).To(BeNumerically("<", lax.refused/10))
 
+	impossible := clusters["new"].DeepCopy()
+	override := map[string]any{"name": "impossible", "value": map[string]any{"table": int64(1)}}
+	g.Expect(unstructured.SetNestedSlice(impossible.Object, []any{override}, "spec", "topology", "controlPlane", "variables", "overrides")).To(Succeed())
+	g.Expect(lax.compare("a bound beyond int32", impossible)).NotTo(Succeed())
+
 	subject.Class.Strict = true
 	strict := newComparison(t, lease, subject)
 	g.Expect(strict.compare("no change", clusters["new"])).To(Succeed())

@@ -92,6 +92,10 @@ func setBounds(schema *Schema, source *variables.Schema) {
 		schema.Minimum = new(max(ptr.Deref(schema.Minimum, math.MinInt32), math.MinInt32))
 		schema.Maximum = new(min(ptr.Deref(schema.Maximum, math.MaxInt32), math.MaxInt32))
 	}
+	if variables.HasBoundBeyondFormat(source) {
+		const message = "Cluster API refuses every value here, since the class has a bound that does not fit the format int32."
+		schema.AllOf = append(schema.AllOf, &Schema{Not: &Schema{}, ErrorMessage: message})
+	}
 }
 
 // setEnum sets the allowed values, unless defaults could turn another value into one of them.

@@ -52,8 +52,8 @@ func compareCase(t *testing.T, running *engine.Engine, folder string) {
 	if lease != nil {
 		defer lease.Close()
 	}
-	if run.Install.Err != nil {
-		t.Logf("Cluster API refuses the class; the schema says of its Cluster: %v", validatorOf(t, subject).Validate(cluster.Object.Object))
+	if lease == nil || run.Install.Err != nil {
+		t.Logf("the class is missing or refused, so there is nothing to compare; the schema says: %v", validatorOf(t, subject).Validate(cluster.Object.Object))
 		return
 	}
 

@@ -42,6 +42,10 @@ spec:
     required: false
     schema:
       openAPIV3Schema: {type: integer, format: int32}
+  - name: impossible
+    required: false
+    schema:
+      openAPIV3Schema: {type: object, properties: {table: {type: integer, format: int32, maximum: 4294967295}}}
   - name: anything
     required: false
     schema:

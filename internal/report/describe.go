@@ -40,18 +40,18 @@ func classText(class describe.Class) string {
 	text.addLines(1, plainStyle.classFacts(class))
 
 	if len(class.Variables) > 0 {
-		text.WriteString("\nVariables\n")
+		text.addLines(0, []string{"", "Variables"})
 	}
 	for _, variable := range class.Variables {
-		text.WriteString("\n")
+		text.add(0, "")
 		text.addVariable(1, variable)
 	}
 
 	if len(class.Patches) > 0 {
-		text.WriteString("\nPatches\n")
+		text.addLines(0, []string{"", "Patches"})
 	}
 	for _, patch := range class.Patches {
-		text.WriteString("\n")
+		text.add(0, "")
 		text.add(1, "%s", patch.Name)
 		text.addDescription(3, patch.Description)
 		text.addLines(3, plainStyle.patchFacts(patch))

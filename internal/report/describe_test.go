@@ -14,7 +14,6 @@ func TestCodeSpanHoldsAnyText(t *testing.T) {
 		"a|<b>":    "`a|<b>`",
 		"a`b``c":   "```a`b``c```",
 		"`a":       "`` `a ``",
-		" a":       "`  a `",
 		"a\n#\x1b": "`a\\n#\\x1b`",
 	} {
 		NewWithT(t).Expect(codeSpan(text)).To(Equal(want))

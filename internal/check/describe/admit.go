@@ -34,8 +34,9 @@ type Definition struct {
 	Name       string
 	IsRequired bool
 	Schema     variables.Schema
-	// Metadata is the variable's own, which v1beta1 has beside the schema.
-	Metadata clusterv1.ClusterClassVariableMetadata
+	// Labels and Annotations are the variable's own, which v1beta1 has beside the schema.
+	Labels      map[string]string
+	Annotations map[string]string
 	// Patches names the external patches that define the variable, and so are sent its value.
 	Patches []string
 }
@@ -204,11 +205,13 @@ func definitionsOf(stored *clusterv1.ClusterClass) []Definition {
 	for _, variable := range stored.Status.Variables {
 		// Cluster API refuses a class in which the definitions of one variable differ.
 		first := variable.Definitions[0]
+		metadata := first.DeprecatedV1Beta1Metadata //nolint:staticcheck // Classes in v1beta1 still have it.
 		definition := Definition{
-			Name:       variable.Name,
-			IsRequired: ptr.Deref(first.Required, false),
-			Schema:     first.Schema.OpenAPIV3Schema,
-			Metadata:   first.DeprecatedV1Beta1Metadata,
+			Name:        variable.Name,
+			IsRequired:  ptr.Deref(first.Required, false),
+			Schema:      first.Schema.OpenAPIV3Schema,
+			Labels:      metadata.Labels,
+			Annotations: metadata.Annotations,
 		}
 		for _, each := range variable.Definitions {
 			if each.From != clusterv1.VariableDefinitionFromInline {

@@ -74,8 +74,8 @@ func (s Subject) Describe() Class {
 
 		variable := newField(&definition.Schema, at, reach)
 		variable.DefinedBy = definition.Patches
-		variable.Labels = merged(definition.Metadata.Labels, variable.Labels)
-		variable.Annotations = merged(definition.Metadata.Annotations, variable.Annotations)
+		variable.Labels = merged(definition.Labels, variable.Labels)
+		variable.Annotations = merged(definition.Annotations, variable.Annotations)
 		class.Variables = append(class.Variables, variable)
 	}
 	return class

@@ -24,14 +24,15 @@ providers:
   - name: v1.14.2
     type: url
     value: https://github.com/kubernetes-sigs/cluster-api/releases/download/v1.14.2/control-plane-components.yaml
-# The framework requires an infrastructure provider. Our specs use none of its kinds, so it makes no machines.
-- name: docker
+# The framework requires an infrastructure provider, and our specs need none. This one is empty.
+# The Docker provider would not do: its images are only in a staging registry, where they expire.
+- name: empty
   type: InfrastructureProvider
   files: *metadata
   versions:
   - name: v1.14.2
     type: url
-    value: https://github.com/kubernetes-sigs/cluster-api/releases/download/v1.14.2/infrastructure-components-development.yaml
+    value: empty-provider.yaml
 
 variables:
   CLUSTER_TOPOLOGY: "true"

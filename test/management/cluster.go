@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"sync"
 	"syscall"
 	"time"
 
@@ -28,12 +29,23 @@ const (
 	featureGates = "ClusterTopology=true,KubeadmBootstrapFormatIgnition=true,MachineTaintPropagation=true,RuntimeSDK=true"
 )
 
+// buildManifests builds a provider's manifests. It takes a lock, because kustomize keeps its schemas in globals.
+func buildManifests(ctx context.Context, provider stock.Provider, version string) (stock.Manifests, error) {
+	kustomizeLock.Lock()
+	defer kustomizeLock.Unlock()
+	return provider.Build(ctx, version)
+}
+
+var kustomizeLock sync.Mutex
+
 // A cluster is a management cluster of local processes.
 type cluster struct {
 	// assets, managers and logs are the folders that the flags name.
 	assets, managers, logs string
 	// version is the release of the managers. It is empty for the one that go.mod requires.
 	version string
+	// noRateLimit turns off the feature gate ReconcilerRateLimiting.
+	noRateLimit bool
 
 	// folder is a temporary one, which has the file kubeconfig.
 	folder, kubeconfig string
@@ -77,6 +89,7 @@ func (c *cluster) startAPIServer() error {
 
 	c.server = &envtest.Environment{
 		UseExistingCluster:       new(false),
+		Scheme:                   runtime.NewScheme(), // By default, two clusters would write to the same scheme at once.
 		BinaryAssetsDirectory:    c.assets,
 		ControlPlaneStartTimeout: startTimeout,
 		// The API server may wait a minute for open requests, and envtest gives it only 20 seconds by default.
@@ -100,9 +113,13 @@ func (c *cluster) startControllers() error {
 		return err
 	}
 
+	gates := featureGates
+	if c.noRateLimit {
+		gates += ",ReconcilerRateLimiting=false"
+	}
 	for i, provider := range stock.Providers {
 		err := c.launch(filepath.Join(c.managers, provider.Name),
-			"--feature-gates="+featureGates, "--health-addr=0", "--diagnostics-address=0",
+			"--feature-gates="+gates, "--health-addr=0", "--diagnostics-address=0",
 			"--webhook-port="+strconv.Itoa(c.webhooks[i].LocalServingPort),
 			"--webhook-cert-dir="+c.webhooks[i].LocalServingCertDir)
 		if err != nil {
@@ -115,7 +132,7 @@ func (c *cluster) startControllers() error {
 // install creates a provider's CRDs and webhook configurations. All its webhooks, including those for
 // conversion, point at a port of its own.
 func (c *cluster) install(ctx context.Context, provider stock.Provider) error {
-	manifests, err := provider.Build(ctx, c.version)
+	manifests, err := buildManifests(ctx, provider, c.version)
 	if err != nil {
 		return err
 	}

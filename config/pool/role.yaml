@@ -19,6 +19,7 @@ rules:
   - create
   - delete
   - get
+  - patch
 - apiGroups:
   - cluster.open-cluster-management.io
   resources:
@@ -31,6 +32,8 @@ rules:
   - clusterclasses
   verbs:
   - get
+  - list
+  - watch
 - apiGroups:
   - cluster.x-k8s.io
   resources:

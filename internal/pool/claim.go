@@ -41,11 +41,11 @@ func (p *pass) reconcileClaim(ctx context.Context, claim *poolv1.ClusterClaim) e
 	}
 
 	setClaimReady(claim, reasonBound, "")
-	p.register(ctx, claim)
+	registerErr := p.register(ctx, claim)
 
 	// A claim owns a second Cluster only if a leader went on working past the end of its lease.
 	extra := filter(owned, func(cluster *clusterv1.Cluster) bool { return cluster.Name != name })
-	return errors.Join(p.deleteClusters(ctx, "its claim has another", extra...), p.saveStatus(ctx, claim))
+	return errors.Join(registerErr, p.deleteClusters(ctx, "its claim has another", extra...), p.saveStatus(ctx, claim))
 }
 
 // endClaim says in a claim's status why it has ended, and deletes its ManagedCluster and its Clusters.
@@ -59,11 +59,19 @@ func (p *pass) endClaim(ctx context.Context, claim *poolv1.ClusterClaim, reason,
 	return errors.Join(p.unregister(ctx, claim), p.deleteClusters(ctx, "its claim has ended", p.clustersOf(claim)...))
 }
 
+// endReason returns why a claim has ended, or an empty string if it has not.
+func endReason(claim *poolv1.ClusterClaim) string {
+	ready := meta.FindStatusCondition(claim.Status.Conditions, poolv1.Ready)
+	if ready != nil && (ready.Reason == reasonExpired || ready.Reason == reasonClusterLost) {
+		return ready.Reason
+	}
+	return ""
+}
+
 // checkExpiry brings a claim's status.expiresAt up to date, and reports whether its lifetime has ended.
 // A claim that has once expired stays so.
 func (p *pass) checkExpiry(claim *poolv1.ClusterClaim) bool {
-	ready := meta.FindStatusCondition(claim.Status.Conditions, poolv1.Ready)
-	if ready != nil && ready.Reason == reasonExpired {
+	if endReason(claim) == reasonExpired {
 		return true
 	}
 

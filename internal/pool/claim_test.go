@@ -182,6 +182,31 @@ func TestAManagedClusterThatIsAnothersIsLeftAlone(t *testing.T) {
 	}
 }
 
+func TestAnExistingManagedClusterGetsTheImportAnnotation(t *testing.T) {
+	for name, test := range map[string]struct {
+		annotations map[string]string
+		want        string
+	}{
+		"the claim's":         {annotations: map[string]string{claimAnnotation: "job"}, want: "team/job"},
+		"with a user's value": {annotations: map[string]string{claimAnnotation: "job", importAnnotation: "other/job"}, want: "other/job"},
+		"someone else's":      {},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			claim, cluster := f.boundClaim("job")
+			setClaimCondition(claim, poolv1.Registered, true, reasonRegistered, "")
+			managed := emptyManagedCluster(claim)
+			managed.SetAnnotations(test.annotations)
+			f.store(claim, cluster, managed)
+
+			f.runPass()
+
+			f.Expect(f.refresh(managed)).To(Succeed())
+			f.Expect(managed.GetAnnotations()[importAnnotation]).To(Equal(test.want))
+		})
+	}
+}
+
 func TestTheLastOwnerTakesOnlyAnUnusedLabelledNamespaceAlong(t *testing.T) {
 	f := newFixture(t)
 	stranger := f.spare("stranger", 0)

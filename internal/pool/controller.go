@@ -19,10 +19,12 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	poolv1 "github.com/classcheck/classcheck/pool/api/v1alpha1"
 )
@@ -49,7 +51,7 @@ const (
 // +kubebuilder:rbac:groups=pool.classcheck.dev,resources=clusterpools;clusterclaims,verbs=list;watch;patch
 // +kubebuilder:rbac:groups=pool.classcheck.dev,resources=clusterpools/status;clusterclaims/status,verbs=update
 // +kubebuilder:rbac:groups=cluster.x-k8s.io,resources=clusters,verbs=list;watch;create;patch;delete
-// +kubebuilder:rbac:groups=cluster.x-k8s.io,resources=clusterclasses,verbs=get
+// +kubebuilder:rbac:groups=cluster.x-k8s.io,resources=clusterclasses,verbs=get;list;watch
 
 // NewManager returns a manager that runs the controller once it is started.
 func NewManager(config *rest.Config, options ctrl.Options) (ctrl.Manager, error) {
@@ -83,6 +85,8 @@ func NewManager(config *rest.Config, options ctrl.Options) (ctrl.Manager, error)
 		For(&poolv1.ClusterPool{}).
 		Watches(&poolv1.ClusterClaim{}, handler.EnqueueRequestsFromMapFunc(requestForPool)).
 		WatchesMetadata(&clusterv1.Cluster{}, handler.EnqueueRequestsFromMapFunc(requestForPool)).
+		WatchesMetadata(&clusterv1.ClusterClass{}, handler.EnqueueRequestsFromMapFunc(requestsForPausedClass(manager.GetCache())),
+			builder.WithPredicates(predicate.AnnotationChangedPredicate{})).
 		WithOptions(controller.Options{RateLimiter: rateLimiter}).
 		Complete(reconciler{client: uncached})
 	return manager, err
@@ -91,8 +95,8 @@ func NewManager(config *rest.Config, options ctrl.Options) (ctrl.Manager, error)
 // newScheme returns a scheme with the kinds that the controller reads and writes.
 func newScheme() (*runtime.Scheme, error) {
 	scheme := runtime.NewScheme()
-	builder := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, clusterv1.AddToScheme, poolv1.AddToScheme)
-	return scheme, builder.AddToScheme(scheme)
+	kinds := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, clusterv1.AddToScheme, poolv1.AddToScheme)
+	return scheme, kinds.AddToScheme(scheme)
 }
 
 // requestForPool maps a claim or a Cluster to the pool whose pass handles it.
@@ -102,6 +106,31 @@ func requestForPool(_ context.Context, object client.Object) []ctrl.Request {
 		key.Name = claim.Spec.ClusterPoolName
 	}
 	return []ctrl.Request{{NamespacedName: key}}
+}
+
+// requestsForPausedClass returns a function that maps a paused class to all pools. An update is mapped both
+// before and after, so it covers resuming too. Pausing is too rare to work out which pools use the class.
+func requestsForPausedClass(cached client.Reader) handler.MapFunc {
+	return func(ctx context.Context, class client.Object) []ctrl.Request {
+		if !isClassPaused(class) {
+			return nil
+		}
+
+		pools := &poolv1.ClusterPoolList{}
+		claims := &poolv1.ClusterClaimList{}
+		if err := errors.Join(cached.List(ctx, pools), cached.List(ctx, claims)); err != nil {
+			ctrl.LoggerFrom(ctx).Error(err, "Listing the pools for a paused class")
+		}
+
+		var requests []ctrl.Request
+		for _, pool := range pools.Items {
+			requests = append(requests, ctrl.Request{NamespacedName: client.ObjectKeyFromObject(&pool)})
+		}
+		for _, claim := range claims.Items {
+			requests = append(requests, requestForPool(ctx, &claim)...) // A claim may outlive its pool.
+		}
+		return requests
+	}
 }
 
 // A reconciler runs passes. It keeps nothing from one to the next.
@@ -120,12 +149,21 @@ func (r reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.R
 		return ctrl.Result{}, err
 	}
 
+	mustWait, err := p.reconcilePause(ctx)
+	if mustWait || err != nil {
+		return p.result([]error{err})
+	}
+	if err := p.restoreBindings(ctx); err != nil {
+		return p.result([]error{err})
+	}
+
 	// A claim that fails holds up neither the other claims nor the pool.
 	errs := []error{p.restorePoolLabels(ctx)}
 	for _, claim := range p.claims {
 		errs = append(errs, p.reconcileClaim(ctx, claim))
 	}
 	errs = append(errs, p.reconcilePool(ctx))
+	errs = append(errs, p.saveRecords(ctx))
 	return p.result(errs)
 }
 

@@ -15,7 +15,11 @@ import (
 const wasAvailableAnnotation = "pool.classcheck.dev/was-available"
 
 // isAvailable reports whether Cluster API finds a Cluster available, and has judged its latest spec.
+// A paused Cluster is never available.
 func isAvailable(cluster *clusterv1.Cluster) bool {
+	if isPaused(cluster) {
+		return false
+	}
 	condition := meta.FindStatusCondition(cluster.Status.Conditions, clusterv1.ClusterAvailableCondition)
 	return condition != nil && condition.Status == metav1.ConditionTrue && condition.ObservedGeneration == cluster.Generation
 }
@@ -84,9 +88,9 @@ func (p *pass) deleteUnavailable(ctx context.Context) error {
 }
 
 // hasTimedOut reports whether a Cluster has been unavailable for longer than the pool allows. The time
-// runs from its creation or, if it has been available, from when that ended.
+// runs from its creation or, if it has been available, from when that ended or it was last resumed.
 func (p *pass) hasTimedOut(cluster *clusterv1.Cluster) bool {
-	if isAvailable(cluster) {
+	if isAvailable(cluster) || isPaused(cluster) {
 		return false
 	}
 
@@ -97,6 +101,16 @@ func (p *pass) hasTimedOut(cluster *clusterv1.Cluster) bool {
 			return false // Cluster API just has not judged the latest spec yet.
 		}
 		since = condition.LastTransitionTime
+	}
+
+	paused := meta.FindStatusCondition(cluster.Status.Conditions, clusterv1.PausedCondition)
+	if paused != nil && wasAvailable(cluster) {
+		if paused.Status == metav1.ConditionTrue {
+			return false // Cluster API has not resumed its work yet.
+		}
+		if since.Before(&paused.LastTransitionTime) {
+			since = paused.LastTransitionTime
+		}
 	}
 	return p.isDue(since.Add(p.availableTimeout()))
 }

@@ -21,12 +21,15 @@ const (
 	// claimAnnotation holds the UID of the claim that a ManagedCluster was made for. An owner reference
 	// cannot say so, because a ManagedCluster has no namespace and a claim has one.
 	claimAnnotation = "pool.classcheck.dev/claim-uid"
+	// importAnnotation names a ManagedCluster's Cluster as NAMESPACE/NAME. Without it, Open Cluster
+	// Management's importer looks for the Cluster in a namespace of the Cluster's own name.
+	importAnnotation = "cluster.x-k8s.io/cluster"
 
 	// registerRetry is the wait before another attempt to create a ManagedCluster.
 	registerRetry = time.Minute
 )
 
-// +kubebuilder:rbac:groups=cluster.open-cluster-management.io,resources=managedclusters,verbs=get;create;delete
+// +kubebuilder:rbac:groups=cluster.open-cluster-management.io,resources=managedclusters,verbs=get;create;patch;delete
 
 // The hub's webhook requires these permissions of whoever sets hubAcceptsClient or a cluster set.
 // +kubebuilder:rbac:groups=register.open-cluster-management.io,resources=managedclusters/accept,verbs=update
@@ -53,9 +56,28 @@ func (p *pass) newManagedCluster(claim *poolv1.ClusterClaim) *unstructured.Unstr
 
 	managed := emptyManagedCluster(claim)
 	managed.SetLabels(managedLabels)
-	managed.SetAnnotations(map[string]string{claimAnnotation: string(claim.UID)})
+	managed.SetAnnotations(map[string]string{claimAnnotation: string(claim.UID), importAnnotation: clusterKeyOf(claim)})
 	managed.Object["spec"] = map[string]any{"hubAcceptsClient": true}
 	return managed
+}
+
+// clusterKeyOf returns the value of importAnnotation for a bound claim.
+func clusterKeyOf(claim *poolv1.ClusterClaim) string {
+	return claim.Namespace + "/" + claim.Status.ClusterName
+}
+
+// isLeftFromMove reports whether the controller made a ManagedCluster for this claim's Cluster under another
+// UID of the claim. A claim finds one when it is moved back to a management cluster where it has been before.
+func isLeftFromMove(managed *unstructured.Unstructured, claim *poolv1.ClusterClaim) bool {
+	isForSameCluster := managed.GetAnnotations()[importAnnotation] == clusterKeyOf(claim)
+	return isForSameCluster && hasAnnotation(managed, claimAnnotation) && !isMadeFor(managed, claim)
+}
+
+// annotate sets an annotation of a ManagedCluster on the server.
+func (p *pass) annotate(ctx context.Context, managed *unstructured.Unstructured, key, value string) error {
+	return p.patchMetadata(ctx, managed, func() {
+		managed.SetAnnotations(labels.Merge(managed.GetAnnotations(), labels.Set{key: value}))
+	})
 }
 
 // isMadeFor reports whether the controller made a ManagedCluster for this claim.
@@ -65,15 +87,29 @@ func isMadeFor(managed *unstructured.Unstructured, claim *poolv1.ClusterClaim) b
 
 // register makes a bound claim's Cluster known to Open Cluster Management. It tries in each pass until
 // it has succeeded once. A failure shows in the claim's Registered condition, and holds up nothing else.
-func (p *pass) register(ctx context.Context, claim *poolv1.ClusterClaim) {
+func (p *pass) register(ctx context.Context, claim *poolv1.ClusterClaim) error {
 	if !meta.IsStatusConditionTrue(claim.Status.Conditions, poolv1.Registered) {
 		if reason, message := p.createManagedCluster(ctx, claim); reason != "" {
 			setClaimCondition(claim, poolv1.Registered, false, reason, message)
 			p.requeueBy(time.Now().Add(registerRetry))
-			return
+			return nil
 		}
 	}
 	setClaimCondition(claim, poolv1.Registered, true, reasonRegistered, "created the ManagedCluster "+claim.Status.ClusterName)
+	return p.addImportAnnotation(ctx, claim)
+}
+
+// addImportAnnotation adds importAnnotation to a claim's ManagedCluster if it has none, as those that
+// earlier versions of the controller made.
+func (p *pass) addImportAnnotation(ctx context.Context, claim *poolv1.ClusterClaim) error {
+	managed := emptyManagedCluster(claim)
+	if err := p.client.Get(ctx, client.ObjectKeyFromObject(managed), managed); err != nil {
+		return ignoreMissing(err)
+	}
+	if !isMadeFor(managed, claim) || hasAnnotation(managed, importAnnotation) {
+		return nil
+	}
+	return ignoreMissing(p.annotate(ctx, managed, importAnnotation, clusterKeyOf(claim)))
 }
 
 // createManagedCluster creates a claim's ManagedCluster, unless an earlier pass has. It returns the
@@ -86,8 +122,7 @@ func (p *pass) createManagedCluster(ctx context.Context, claim *poolv1.ClusterCl
 	managed := p.newManagedCluster(claim)
 	err := p.client.Create(ctx, managed)
 	if apierrors.IsAlreadyExists(err) {
-		managed = emptyManagedCluster(claim)
-		err = p.client.Get(ctx, client.ObjectKeyFromObject(managed), managed)
+		managed, err = p.adoptManagedCluster(ctx, claim)
 	}
 
 	switch {
@@ -99,6 +134,19 @@ func (p *pass) createManagedCluster(ctx context.Context, claim *poolv1.ClusterCl
 		return reasonNameTaken, "someone else has made a ManagedCluster " + managed.GetName()
 	}
 	return "", ""
+}
+
+// adoptManagedCluster returns the existing ManagedCluster with the name of a claim's Cluster. If that is
+// left from a move, it makes it the claim's again.
+func (p *pass) adoptManagedCluster(ctx context.Context, claim *poolv1.ClusterClaim) (*unstructured.Unstructured, error) {
+	managed := emptyManagedCluster(claim)
+	if err := p.client.Get(ctx, client.ObjectKeyFromObject(managed), managed); err != nil {
+		return nil, err
+	}
+	if !isLeftFromMove(managed, claim) {
+		return managed, nil
+	}
+	return managed, p.annotate(ctx, managed, claimAnnotation, string(claim.UID))
 }
 
 // unregister deletes a claim's ManagedCluster, if it has one. It does not wait until that is gone,

@@ -113,6 +113,18 @@ func (p *pass) addCluster(cluster *clusterv1.Cluster) {
 	p.takenEntries[cluster.Annotations[entryAnnotation]] = true
 }
 
+// owners returns the pool, if it exists, and the claims.
+func (p *pass) owners() []client.Object {
+	var owners []client.Object
+	if p.pool != nil {
+		owners = append(owners, p.pool)
+	}
+	for _, claim := range p.claims {
+		owners = append(owners, claim)
+	}
+	return owners
+}
+
 // clustersOf returns the Clusters that a pool or a claim owns, including those that are being deleted.
 func (p *pass) clustersOf(owner client.Object) []*clusterv1.Cluster {
 	return filter(p.clusters, func(cluster *clusterv1.Cluster) bool { return metav1.IsControlledBy(cluster, owner) })

@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	poolv1 "github.com/classcheck/classcheck/pool/api/v1alpha1"
@@ -17,12 +14,12 @@ import (
 // only, so this orders the claims of the same second.
 const arrivalAnnotation = "pool.classcheck.dev/arrival"
 
-// compareArrival orders claims as the server received them.
+// compareArrival orders claims as the server received them, also after a move.
 func compareArrival(a, b *poolv1.ClusterClaim) int {
 	versionA := firstResourceVersion(a)
 	versionB := firstResourceVersion(b)
 	return cmp.Or(
-		a.CreationTimestamp.Compare(b.CreationTimestamp.Time),
+		firstCreationTime(a).Compare(firstCreationTime(b).Time),
 		// Resource versions are decimal numbers, so the shorter is the smaller.
 		cmp.Compare(len(versionA), len(versionB)),
 		cmp.Compare(versionA, versionB),
@@ -72,34 +69,12 @@ func (p *pass) bindClaims(ctx context.Context) error {
 			return nil
 		}
 
-		err := p.patchMetadata(ctx, cluster, func() {
-			others := filter(cluster.OwnerReferences, func(owner metav1.OwnerReference) bool { return owner.UID != p.pool.UID })
-			others = append(others, controllerReference(claim, "ClusterClaim"))
-			cluster.OwnerReferences = others
-		})
-		if err != nil {
+		if err := p.bind(ctx, cluster, claim); err != nil {
 			return err
 		}
-		ctrl.LoggerFrom(ctx).Info("Bound a Cluster", "cluster", cluster.Name, "claim", claim.Name)
-
 		if err := p.recordBinding(ctx, claim); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// recordBinding writes into a claim's status which Cluster it owns. It does nothing if the status
-// names one already, or if the claim owns none.
-func (p *pass) recordBinding(ctx context.Context, claim *poolv1.ClusterClaim) error {
-	owned := p.clustersOf(claim)
-	if claim.Status.ClusterName != "" || len(owned) == 0 {
-		return nil
-	}
-
-	claim.Status.ClusterName = owned[0].Name
-	claim.Status.KubeconfigSecretName = owned[0].Name + "-kubeconfig" // The name is part of Cluster API's contract.
-	claim.Status.BoundAt = statusTime(time.Now())
-	setClaimReady(claim, reasonBound, "")
-	return p.saveStatus(ctx, claim)
 }

@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	poolv1 "github.com/classcheck/classcheck/pool/api/v1alpha1"
 )
@@ -34,6 +35,13 @@ const (
 	reasonClusterLost  = "ClusterLost"
 	reasonPoolNotFound = "PoolNotFound"
 	reasonPoolDeleting = "PoolDeleting"
+	reasonPoolPaused   = "PoolPaused"
+)
+
+// The reasons of the Paused condition.
+const (
+	reasonPaused             = "Paused"
+	reasonWaitingForClusters = "WaitingForClusters"
 )
 
 // The reasons of a claim's Registered condition.
@@ -112,6 +120,18 @@ func setClaimCondition(claim *poolv1.ClusterClaim, conditionType string, isTrue 
 // setClaimReady sets a claim's Ready condition, which is true only for reasonBound.
 func setClaimReady(claim *poolv1.ClusterClaim, reason, message string) {
 	setClaimCondition(claim, poolv1.Ready, reason == reasonBound, reason, message)
+}
+
+// conditionsOf returns the conditions of a pool or a claim, for reading or changing.
+func conditionsOf(owner client.Object) *[]metav1.Condition {
+	switch owner := owner.(type) {
+	case *poolv1.ClusterPool:
+		return &owner.Status.Conditions
+	case *poolv1.ClusterClaim:
+		return &owner.Status.Conditions
+	default:
+		panic(fmt.Sprintf("a %T is neither a pool nor a claim", owner))
+	}
 }
 
 // newCondition returns a condition whose message fits the schema.

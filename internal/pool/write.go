@@ -81,9 +81,11 @@ func (p *pass) createCluster(ctx context.Context, cluster *clusterv1.Cluster, op
 
 // deleteClusters deletes Clusters, and logs why. It fails with a conflict for one that has changed since
 // it was read, which may have a new owner. Deleted Clusters count towards maxSize until they are gone.
+//
+// It skips a paused Cluster, which clusterctl may be about to move. Cluster API would not remove it anyway.
 func (p *pass) deleteClusters(ctx context.Context, why string, clusters ...*clusterv1.Cluster) error {
 	for _, cluster := range clusters {
-		if isDeleting(cluster) {
+		if isDeleting(cluster) || isPaused(cluster) {
 			continue
 		}
 

@@ -4,6 +4,9 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     controller-gen.kubebuilder.io/version: v0.21.0
+  labels:
+    clusterctl.cluster.x-k8s.io: ""
+    clusterctl.cluster.x-k8s.io/move-hierarchy: ""
   name: clusterclaims.pool.classcheck.dev
 spec:
   group: pool.classcheck.dev
@@ -95,7 +98,7 @@ spec:
                   claim's namespace. A claim never gets a second Cluster.
                 type: string
               conditions:
-                description: conditions are Ready and Registered.
+                description: conditions are Ready, Registered and Paused.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

@@ -4,6 +4,9 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     controller-gen.kubebuilder.io/version: v0.21.0
+  labels:
+    clusterctl.cluster.x-k8s.io: ""
+    clusterctl.cluster.x-k8s.io/move-hierarchy: ""
   name: clusterpools.pool.classcheck.dev
 spec:
   group: pool.classcheck.dev
@@ -1568,7 +1571,7 @@ spec:
                 format: int32
                 type: integer
               conditions:
-                description: conditions are Ready and Healthy.
+                description: conditions are Ready, Healthy and Paused.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

@@ -6,6 +6,8 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
+// +kubebuilder:metadata:labels="clusterctl.cluster.x-k8s.io="
+// +kubebuilder:metadata:labels="clusterctl.cluster.x-k8s.io/move-hierarchy="
 // +kubebuilder:resource:categories=classcheck,shortName=poolclaim;poolclaims
 // +kubebuilder:printcolumn:name="Pool",type=string,JSONPath=`.spec.clusterPoolName`
 // +kubebuilder:printcolumn:name="Cluster",type=string,JSONPath=`.status.clusterName`
@@ -40,7 +42,7 @@ type ClusterClaimSpec struct {
 
 // ClusterClaimStatus says which Cluster the claim has got, or why it has none.
 type ClusterClaimStatus struct {
-	// conditions are Ready and Registered.
+	// conditions are Ready, Registered and Paused.
 	// +optional
 	// +listType=map
 	// +listMapKey=type

@@ -9,6 +9,8 @@ import (
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
+// +kubebuilder:metadata:labels="clusterctl.cluster.x-k8s.io="
+// +kubebuilder:metadata:labels="clusterctl.cluster.x-k8s.io/move-hierarchy="
 // +kubebuilder:resource:categories=classcheck
 // +kubebuilder:validation:XValidation:rule="self.metadata.name.matches('^[a-z0-9][-a-z0-9]{0,39}$')",message="the name starts those of Clusters, so it has at most 40 characters and no dot"
 // +kubebuilder:printcolumn:name="Class",type=string,JSONPath=`.spec.topology.classRef.name`
@@ -89,7 +91,7 @@ type InventoryEntry struct {
 
 // ClusterPoolStatus is what the controller last saw.
 type ClusterPoolStatus struct {
-	// conditions are Ready and Healthy.
+	// conditions are Ready, Healthy and Paused.
 	// +optional
 	// +listType=map
 	// +listMapKey=type

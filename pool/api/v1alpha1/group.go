@@ -30,4 +30,6 @@ const (
 	Healthy = "Healthy"
 	// Registered is true for a claim once its ManagedCluster has been created.
 	Registered = "Registered"
+	// Paused is on a pool and its claims only while the controller leaves them alone, as during clusterctl move.
+	Paused = "Paused"
 )

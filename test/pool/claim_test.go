@@ -102,7 +102,7 @@ spec: {policyName: barrier, validationActions: [Deny]}`)[1]
 
 		first := ns.createClaim("first")
 		Eventually(ns.clusters).Should(ContainElement(HaveField("OwnerReferences", ConsistOf(HaveField("UID", first.UID)))))
-		old := leaders()
+		old := primary.leaders()
 		Expect(old).To(HaveLen(1))
 		old[0].kill()
 		Expect(read(first)()).To(HaveField("Status.ClusterName", ""))
@@ -110,9 +110,9 @@ spec: {policyName: barrier, validationActions: [Deny]}`)[1]
 		second := ns.createClaim("second")
 
 		names := []string{ns.waitForCluster(first).Name, ns.waitForCluster(second).Name}
-		Expect(leaders()).To(HaveLen(1))
+		Expect(primary.leaders()).To(HaveLen(1))
 		Expect(stopRecording(2).owners).To(Equal(map[string][]string{names[0]: {"first"}, names[1]: {"second"}}))
-		startReplica()
+		primary.startReplica()
 	})
 
 	It("gives a spec a Cluster with the patched values, and releases it", func() {
@@ -121,8 +121,8 @@ spec: {policyName: barrier, validationActions: [Deny]}`)[1]
 		waitCtx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 		defer cancel()
 		DeferCleanup(func() { Eventually(ns.clusters).Should(BeEmpty()) })
-		cluster := pool.Claim(waitCtx, GinkgoT(), config, pool.Request{Namespace: ns.Name, Pool: "ci"})
-		Expect(string(cluster.Kubeconfig)).To(Equal(readFile(kubeconfig)))
+		cluster := pool.Claim(waitCtx, GinkgoT(), primary.config, pool.Request{Namespace: ns.Name, Pool: "ci"})
+		Expect(string(cluster.Kubeconfig)).To(Equal(readFile(primary.kubeconfig)))
 
 		workers := &clusterv1.MachineDeploymentList{}
 		Expect(admin.List(ctx, workers, client.InNamespace(ns.Name), client.MatchingLabels{clusterv1.ClusterNameLabel: cluster.Name})).To(Succeed())
@@ -140,7 +140,7 @@ spec: {policyName: barrier, validationActions: [Deny]}`)[1]
 			waitCtx, cancel := context.WithTimeout(ctx, 5*time.Second)
 			defer cancel()
 			test := &fakeT{T: GinkgoT(), cleanup: func() {}}
-			pool.Claim(waitCtx, test, config, pool.Request{Namespace: ns.Name, Pool: "ci"})
+			pool.Claim(waitCtx, test, primary.config, pool.Request{Namespace: ns.Name, Pool: "ci"})
 			test.cleanup()
 			return test.failure
 		}).Should(ContainSubstring("PoolNotFound"))
@@ -155,9 +155,9 @@ spec: {policyName: barrier, validationActions: [Deny]}`)[1]
 		ended := make(chan struct{})
 		go func() {
 			defer close(ended)
-			pool.Claim(ctx, test, config, pool.Request{Namespace: ns.Name, Pool: "ci"})
+			pool.Claim(ctx, test, primary.config, pool.Request{Namespace: ns.Name, Pool: "ci"})
 		}()
-		Eventually(func() string { return kubectl("", "delete", "poolclaims", "--all", "--namespace", ns.Name) }).Should(ContainSubstring("deleted"))
+		Eventually(func() string { return primary.kubectl("", "delete", "poolclaims", "--all", "--namespace", ns.Name) }).Should(ContainSubstring("deleted"))
 		Eventually(ended).Should(BeClosed())
 		Expect(test.failure).To(ContainSubstring("not found"))
 	})

@@ -16,6 +16,8 @@ import (
 type history struct {
 	// existing has the names of the Clusters that exist now.
 	existing map[string]bool
+	// names are those of all Clusters that ever existed.
+	names []string
 	// mostClusters is the largest number of Clusters that existed at once.
 	mostClusters int
 	// served has the names of the claims, in the order in which they got a Cluster.
@@ -27,8 +29,13 @@ type history struct {
 // recordHistory starts to watch the namespace's Clusters. The function that it returns waits until
 // the given number of bindings has been seen, and then ends the watch.
 func (ns testNamespace) recordHistory() (stop func(bindings int) history) {
+	return ns.recordHistoryOn(primary)
+}
+
+// recordHistoryOn is like recordHistory, for any management cluster.
+func (ns testNamespace) recordHistoryOn(m *management) (stop func(bindings int) history) {
 	options := &client.ListOptions{Namespace: ns.Name, Raw: &metav1.ListOptions{ResourceVersion: "0"}}
-	events := must(admin.Watch(ctx, &clusterv1.ClusterList{}, options))
+	events := must(m.client.Watch(ctx, &clusterv1.ClusterList{}, options))
 
 	h := history{existing: map[string]bool{}, owners: map[string][]string{}}
 	var seenBindings atomic.Int64
@@ -56,6 +63,9 @@ func (h *history) add(event watch.Event) {
 		return
 	}
 
+	if !slices.Contains(h.names, cluster.Name) {
+		h.names = append(h.names, cluster.Name)
+	}
 	if event.Type == watch.Deleted {
 		delete(h.existing, cluster.Name)
 	} else {

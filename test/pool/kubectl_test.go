@@ -11,10 +11,10 @@ import (
 )
 
 // kubectl runs kubectl as the administrator, with input on its standard input, and returns what it prints.
-func kubectl(input string, arguments ...string) string {
+func (m *management) kubectl(input string, arguments ...string) string {
 	GinkgoHelper()
-	cache := filepath.Join(filepath.Dir(kubeconfig), "kubectl")
-	arguments = append(arguments, "--kubeconfig", kubeconfig, "--cache-dir", cache)
+	cache := filepath.Join(filepath.Dir(m.kubeconfig), "kubectl")
+	arguments = append(arguments, "--kubeconfig", m.kubeconfig, "--cache-dir", cache)
 	command := exec.CommandContext(ctx, filepath.Join(*assets, "kubectl"), arguments...)
 	command.Stdin = strings.NewReader(input)
 	command.Stderr = GinkgoWriter
@@ -24,10 +24,10 @@ func kubectl(input string, arguments ...string) string {
 var _ = It("A job with the example's role needs only kubectl", func() {
 	ns := newTestNamespace(nil)
 	mustCreate(ns.Name, readFile("../../config/pool/examples/job-role.yaml"))
-	kubectl("", "create", "rolebinding", "job", "--role", "claim-clusters", "--user", "job", "--namespace", ns.Name)
+	primary.kubectl("", "create", "rolebinding", "job", "--role", "claim-clusters", "--user", "job", "--namespace", ns.Name)
 	job := func(input string, arguments ...string) string {
 		GinkgoHelper()
-		return kubectl(input, append(arguments, "--as", "job", "--namespace", ns.Name)...)
+		return primary.kubectl(input, append(arguments, "--as", "job", "--namespace", ns.Name)...)
 	}
 	ns.createPool("size: 0, topology: " + minimalTopology)
 
@@ -37,9 +37,9 @@ var _ = It("A job with the example's role needs only kubectl", func() {
 
 	secret := job("", "get", "poolclaim/pull-123", "-o", "jsonpath={.status.kubeconfigSecretName}")
 	encoded := job("", "get", "secret", secret, "-o", "jsonpath={.data.value}")
-	Expect(base64.StdEncoding.DecodeString(encoded)).To(BeEquivalentTo(readFile(kubeconfig)))
+	Expect(base64.StdEncoding.DecodeString(encoded)).To(BeEquivalentTo(readFile(primary.kubeconfig)))
 	Expect(job("", "get", "poolclaims")).To(MatchRegexp(`pull-123 +ci .*` + strings.TrimSuffix(secret, "-kubeconfig")))
-	GinkgoWriter.Print(kubectl("", "get", "poolclaims,clusterpools", "-o", "wide", "--namespace", ns.Name))
+	GinkgoWriter.Print(primary.kubectl("", "get", "poolclaims,clusterpools", "-o", "wide", "--namespace", ns.Name))
 
 	job("", "delete", "poolclaim/pull-123")
 	Expect(ns.clusters()).To(BeEmpty())

@@ -10,6 +10,9 @@ import (
 	poolv1 "github.com/classcheck/classcheck/pool/api/v1alpha1"
 )
 
+// importAnnotation tells Open Cluster Management's importer which Cluster a ManagedCluster stands for.
+const importAnnotation = "cluster.x-k8s.io/cluster"
+
 // managedCluster returns an empty ManagedCluster of Open Cluster Management with this name.
 func managedCluster(name string) *unstructured.Unstructured {
 	return named("cluster.open-cluster-management.io/v1", "ManagedCluster", "", name)
@@ -32,19 +35,24 @@ var _ = Describe("A ManagedCluster", Ordered, func() {
 		managed := managedCluster(ns.waitForCluster(claim).Name)
 		Eventually(read(claim)).Should(haveCondition(poolv1.Registered, "NotInstalled"))
 
-		installCRDs(filepath.Join(*ocm, "cluster/v1"))
+		primary.installCRDs(filepath.Join(*ocm, "cluster/v1"))
 		change(claim, `{"metadata": {"annotations": {"wake": "up"}}}`)
 		Eventually(read(claim)).Should(haveCondition(poolv1.Registered, "Registered"))
 		Expect(must(read(managed)()).GetLabels()).To(Equal(map[string]string{"pull": "123", clusterSet: "ci"}))
 		Expect(managed.Object).To(HaveKeyWithValue("spec", HaveKeyWithValue("hubAcceptsClient", true)))
+		Expect(managed.GetAnnotations()).To(HaveKeyWithValue(importAnnotation, ns.Name+"/"+claim.Status.ClusterName))
 		remove(claim)
 		Expect(existence(managed)()).To(Equal("gone"))
 	})
 
-	It("is not made a second time", func() {
+	It("gets the importer's annotation if it lacks it, and is not made a second time", func() {
 		claim := ns.createClaim("once")
 		Eventually(read(claim)).Should(haveCondition(poolv1.Registered, "Registered"))
 		managed := managedCluster(claim.Status.ClusterName)
+		change(managed, `{"metadata": {"annotations": {%q: null}}}`, importAnnotation)
+		change(claim, `{"metadata": {"annotations": {"wake": "early"}}}`)
+		Eventually(read(managed)).Should(HaveField("GetAnnotations()", HaveKeyWithValue(importAnnotation, ns.Name+"/"+managed.GetName())))
+
 		remove(managed)
 		change(claim, `{"metadata": {"annotations": {"wake": "up"}}}`)
 		Consistently(existence(managed)).Should(Equal("gone"))

@@ -70,14 +70,25 @@ func (ns testNamespace) waitForCluster(claim *poolv1.ClusterClaim) *clusterv1.Cl
 // clusters lists the Clusters in the namespace.
 func (ns testNamespace) clusters() []clusterv1.Cluster {
 	GinkgoHelper()
+	return ns.clustersOn(primary)
+}
+
+// clustersOn lists the Clusters in the namespace of this name on any management cluster.
+func (ns testNamespace) clustersOn(m *management) []clusterv1.Cluster {
+	GinkgoHelper()
 	list := &clusterv1.ClusterList{}
-	Expect(admin.List(ctx, list, client.InNamespace(ns.Name))).To(Succeed())
+	Expect(m.client.List(ctx, list, client.InNamespace(ns.Name))).To(Succeed())
 	return list.Items
 }
 
 // read returns a function that brings an object up to date, for Eventually.
 func read[T client.Object](object T) func() (T, error) {
-	return func() (T, error) { return object, admin.Get(ctx, client.ObjectKeyFromObject(object), object) }
+	return readOn(primary, object)
+}
+
+// readOn is like read, for any management cluster.
+func readOn[T client.Object](m *management, object T) func() (T, error) {
+	return func() (T, error) { return object, m.client.Get(ctx, client.ObjectKeyFromObject(object), object) }
 }
 
 // existence returns a function that says whether an object is "there", "deleting" or "gone", for Eventually.

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -20,20 +21,21 @@ var stalled sync.Map
 
 // playProvider does a provider's work for every Cluster of the test class, until it is stopped.
 // It only reports what the contract asks for. Cluster API itself then finds the Cluster available.
-func playProvider() (stop func()) {
+func (m *management) playProvider() (stop func()) {
 	providerCtx, stop := context.WithCancel(ctx)
-	credentials := readFile(kubeconfig)
+	credentials := readFile(m.kubeconfig)
 	provisioned := map[types.UID]bool{}
 
 	provisionAll := func(ctx context.Context) {
 		clusters := &clusterv1.ClusterList{}
-		_ = admin.List(ctx, clusters) // The next round tries again.
+		_ = m.client.List(ctx, clusters) // The next round tries again.
 		for _, cluster := range clusters.Items {
 			_, isStalled := stalled.Load(cluster.Namespace)
-			if isStalled || provisioned[cluster.UID] || cluster.Spec.ControlPlaneRef.Kind != "TestControlPlane" {
+			isPaused := ptr.Deref(cluster.Spec.Paused, false)
+			if isStalled || isPaused || provisioned[cluster.UID] || cluster.Spec.ControlPlaneRef.Kind != "TestControlPlane" {
 				continue
 			}
-			err := provision(ctx, &cluster, credentials)
+			err := m.provision(ctx, &cluster, credentials)
 			provisioned[cluster.UID] = err == nil
 		}
 	}
@@ -43,7 +45,7 @@ func playProvider() (stop func()) {
 
 // provision gives a Cluster a kubeconfig, and reports its infrastructure and its control plane as ready.
 // The kubeconfig is the management cluster's own, so that Cluster API's probe of the workload cluster gets an answer.
-func provision(ctx context.Context, cluster *clusterv1.Cluster, credentials string) error {
+func (m *management) provision(ctx context.Context, cluster *clusterv1.Cluster, credentials string) error {
 	secret := &corev1.Secret{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: cluster.Namespace,
@@ -52,13 +54,13 @@ func provision(ctx context.Context, cluster *clusterv1.Cluster, credentials stri
 		},
 		StringData: map[string]string{"value": credentials},
 	}
-	if err := client.IgnoreAlreadyExists(admin.Create(ctx, secret)); err != nil {
+	if err := client.IgnoreAlreadyExists(m.client.Create(ctx, secret)); err != nil {
 		return err
 	}
 
 	report := func(reference clusterv1.ContractVersionedObjectReference, status string) error {
 		patch := client.RawPatch(types.MergePatchType, []byte(`{"status": `+status+`}`))
-		return admin.Status().Patch(ctx, referred(cluster.Namespace, reference), patch)
+		return m.client.Status().Patch(ctx, referred(cluster.Namespace, reference), patch)
 	}
 	return errors.Join(
 		report(cluster.Spec.InfrastructureRef, `{"initialization": {"provisioned": true}}`),

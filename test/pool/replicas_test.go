@@ -26,18 +26,15 @@ type replica struct {
 	metricsAddress string
 }
 
-// replicas are all that were started, including those that have been killed.
-var replicas []*replica
-
 // startReplica starts one more replica, and waits until the Deployment's probes pass.
-func startReplica() {
+func (m *management) startReplica() {
 	deployment := &appsv1.Deployment{}
-	Expect(admin.Get(ctx, client.ObjectKey{Namespace: "classcheck-pool", Name: "classcheck-pool"}, deployment)).To(Succeed())
+	Expect(m.client.Get(ctx, client.ObjectKey{Namespace: "classcheck-pool", Name: "classcheck-pool"}, deployment)).To(Succeed())
 	container := deployment.Spec.Template.Spec.Containers[0]
 
-	name := fmt.Sprint("replica-", len(replicas))
-	ownKubeconfig := filepath.Join(filepath.Dir(kubeconfig), name)
-	writeKubeconfigFor(deployment, ownKubeconfig)
+	name := fmt.Sprint(m.name, "-replica-", len(m.replicas))
+	ownKubeconfig := filepath.Join(filepath.Dir(m.kubeconfig), name)
+	m.writeKubeconfigFor(deployment, ownKubeconfig)
 
 	metricsAddress := freeAddress()
 	healthAddress := freeAddress()
@@ -51,7 +48,7 @@ func startReplica() {
 	process.Stderr = log
 	Expect(process.Start()).To(Succeed())
 	Expect(log.Close()).To(Succeed())
-	replicas = append(replicas, &replica{process: process, metricsAddress: metricsAddress})
+	m.replicas = append(m.replicas, &replica{process: process, metricsAddress: metricsAddress})
 
 	for _, probe := range []*corev1.Probe{container.LivenessProbe, container.ReadinessProbe} {
 		Eventually(fetch).WithArguments(healthAddress + probe.HTTPGet.Path).Should(Equal("ok"))
@@ -59,14 +56,14 @@ func startReplica() {
 }
 
 // writeKubeconfigFor writes a kubeconfig with a token of the Deployment's service account.
-func writeKubeconfigFor(deployment *appsv1.Deployment, path string) {
+func (m *management) writeKubeconfigFor(deployment *appsv1.Deployment, path string) {
 	account := &corev1.ServiceAccount{
 		ObjectMeta: metav1.ObjectMeta{Namespace: deployment.Namespace, Name: deployment.Spec.Template.Spec.ServiceAccountName},
 	}
 	request := &authenticationv1.TokenRequest{}
-	Expect(admin.SubResource("token").Create(ctx, account, request)).To(Succeed())
+	Expect(m.client.SubResource("token").Create(ctx, account, request)).To(Succeed())
 
-	content := must(clientcmd.LoadFromFile(kubeconfig))
+	content := must(clientcmd.LoadFromFile(m.kubeconfig))
 	user := content.Contexts[content.CurrentContext].AuthInfo
 	content.AuthInfos[user] = &clientcmdapi.AuthInfo{Token: request.Status.Token}
 	Expect(clientcmd.WriteToFile(*content, path)).To(Succeed())
@@ -79,10 +76,10 @@ func (r *replica) kill() {
 }
 
 // leaders returns the running replicas whose metrics say that they lead.
-func leaders() []*replica {
+func (m *management) leaders() []*replica {
 	const leading = `leader_election_master_status{name="classcheck-pool"} 1`
 	var found []*replica
-	for _, r := range replicas {
+	for _, r := range m.replicas {
 		isRunning := r.process.ProcessState == nil
 		if isRunning && strings.Contains(fetch(r.metricsAddress+"/metrics"), leading) {
 			found = append(found, r)

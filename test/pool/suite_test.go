@@ -13,15 +13,14 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"k8s.io/client-go/kubernetes/scheme"
-	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	poolv1 "github.com/classcheck/classcheck/pool/api/v1alpha1"
 )
@@ -34,10 +33,10 @@ var (
 
 var (
 	// ctx outlives the specs, as the provider and the replicas do.
-	ctx        = context.Background()
-	kubeconfig = os.Getenv("E2E_KUBECONFIG")
-	config     *rest.Config
-	// admin is a client that may do anything.
+	ctx = context.Background()
+	// primary is the management cluster on which the specs run.
+	primary *management
+	// admin is primary's client.
 	admin client.WithWatch
 )
 
@@ -51,25 +50,15 @@ func TestPool(t *testing.T) {
 }
 
 var _ = BeforeSuite(func() {
-	Expect(kubeconfig).NotTo(BeEmpty(), "make test-pool starts a cluster for these specs")
 	ctrl.SetLogger(GinkgoLogr)
-	config = must(clientcmd.BuildConfigFromFlags("", kubeconfig))
-	config.QPS = -1 // No rate limit.
-	Expect(errors.Join(clusterv1.AddToScheme(scheme.Scheme), poolv1.AddToScheme(scheme.Scheme))).To(Succeed())
-	admin = must(client.NewWithWatch(config, client.Options{}))
+	kinds := runtime.NewSchemeBuilder(apiextensionsv1.AddToScheme, clusterv1.AddToScheme, poolv1.AddToScheme)
+	Expect(kinds.AddToScheme(scheme.Scheme)).To(Succeed())
 
-	kubectl("", "apply", "-k", "../../config/pool")
-	kubectl("", "wait", "crd", "--all", "--for=condition=Established")
-	installCRDs("../../config/crd/typed", "../../config/crd/ionos")
-
-	DeferCleanup(playProvider())
-	DeferCleanup(func() {
-		for _, r := range replicas {
-			r.kill()
-		}
-	})
-	startReplica()
-	startReplica()
+	primary = setUpManagement("primary", os.Getenv("E2E_KUBECONFIG"))
+	admin = primary.client
+	primary.installCRDs("../../config/crd/ionos")
+	primary.startReplica()
+	primary.startReplica()
 })
 
 // must returns the value, and fails the spec if there is an error.
@@ -77,12 +66,6 @@ func must[T any](value T, err error) T {
 	GinkgoHelper()
 	Expect(err).NotTo(HaveOccurred())
 	return value
-}
-
-// installCRDs installs the CRDs in some folders, and waits until they are served.
-func installCRDs(paths ...string) {
-	GinkgoHelper()
-	must(envtest.InstallCRDs(config, envtest.CRDInstallOptions{Paths: paths, ErrorIfPathMissing: true, MaxTime: time.Minute}))
 }
 
 // create makes the objects of some YAML as strictly as kubectl, in a namespace if one is given.

@@ -87,7 +87,13 @@ func Typed(contract Contract) Provider {
 		pool:         TestInfrastructureMachinePool,
 		bootstrap:    TestBootstrapConfig,
 	}
-	return newProvider(contract, kinds, typedSchemas(contract))
+	provider := newProvider(contract, kinds, typedSchemas(contract))
+	for _, definition := range provider.CRDs {
+		if definition.Spec.Names.Kind == TestInfrastructureMachineTemplate {
+			addCapacityStatus(definition)
+		}
+	}
+	return provider
 }
 
 // providerKinds names a provider's kinds, without the suffix of their templates.

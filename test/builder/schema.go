@@ -18,6 +18,12 @@ func boolean() shape { return shape{Type: "boolean"} }
 func integer() shape { return shape{Type: "integer"} }
 func int32s() shape  { return shape{Type: "integer", Format: "int32"} }
 
+// timestamp is a time in the form of RFC 3339.
+func timestamp() shape { return shape{Type: "string", Format: "date-time"} }
+
+// quantity is an amount such as 2 or "4Gi".
+func quantity() shape { return shape{XIntOrString: true} }
+
 // object is an object with these properties, of which the named ones are required.
 func object(properties fields, required ...string) shape {
 	s := shape{Type: "object", Required: required, Properties: map[string]apiextensionsv1.JSONSchemaProps{}}

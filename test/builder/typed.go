@@ -5,6 +5,7 @@ import "maps"
 // typedSchemas returns the schemas of the kinds of [Typed], by kind.
 func typedSchemas(contract Contract) map[string]Schema {
 	endpoint := object(fields{"host": text(), "port": int32s()})
+	rollout := object(fields{"after": timestamp()})
 	kind := func(spec fields, status shape) Schema {
 		return Schema{Spec: withTestFields(spec).schema(), Status: status.schema()}
 	}
@@ -13,30 +14,20 @@ func typedSchemas(contract Contract) map[string]Schema {
 		"version":              text(),
 		"replicas":             int32s(),
 		"controlPlaneEndpoint": endpoint,
+		"rollout":              rollout,
 		"machineTemplate":      machineTemplate(contract, true),
 	}
-	controlPlane := kind(controlPlaneSpec, statusOf(contract, "controlPlaneInitialized", controlPlaneStatus(contract)))
+	controlPlane := kind(controlPlaneSpec, controlPlaneStatus(contract))
 	// The topology controller owns the version, the replicas and the reference, so a template has none.
-	controlPlane.TemplateSpec = withTestFields(fields{"machineTemplate": machineTemplate(contract, false)}).schema()
+	controlPlane.TemplateSpec = withTestFields(fields{"rollout": rollout, "machineTemplate": machineTemplate(contract, false)}).schema()
 
 	return map[string]Schema{
 		TestControlPlane:              controlPlane,
-		TestInfrastructureCluster:     kind(fields{"controlPlaneEndpoint": endpoint}, statusOf(contract, "provisioned", nil)),
-		TestInfrastructureMachine:     kind(fields{"providerID": text()}, statusOf(contract, "provisioned", nil)),
-		TestInfrastructureMachinePool: kind(fields{"providerIDList": listOf(text())}, statusOf(contract, "provisioned", fields{"replicas": int32s()})),
+		TestInfrastructureCluster:     kind(fields{"controlPlaneEndpoint": endpoint}, clusterStatus(contract)),
+		TestInfrastructureMachine:     kind(fields{"providerID": text(), "failureDomain": text()}, machineStatus(contract)),
+		TestInfrastructureMachinePool: kind(fields{"providerID": text(), "providerIDList": listOf(text())}, poolStatus(contract)),
 		TestBootstrapConfig:           kind(nil, statusOf(contract, "dataSecretCreated", fields{"dataSecretName": text()})),
 	}
-}
-
-// statusOf returns a status with the flag by which an object says that it is ready, and more fields.
-// The flag is "ready" under the v1beta1 contract. Under v1beta2 it is the named field of "initialization".
-func statusOf(contract Contract, initializationField string, more fields) shape {
-	status := fields{"ready": boolean()}
-	if contract == V1Beta2 {
-		status = fields{"initialization": object(fields{initializationField: boolean()})}
-	}
-	maps.Copy(status, more)
-	return object(status)
 }
 
 // withTestFields returns a spec with the contract's fields and those that [Typed] lists.
@@ -73,7 +64,7 @@ func machineTemplate(contract Contract, withReference bool) shape {
 		})
 	} else {
 		reference["apiVersion"] = text()
-		reference["namespace"] = text()
+		maps.Copy(reference, fields{"namespace": text(), "uid": text(), "resourceVersion": text(), "fieldPath": text()})
 		maps.Copy(machine, fields{"nodeDrainTimeout": text(), "nodeVolumeDetachTimeout": text(), "nodeDeletionTimeout": text()})
 	}
 	if withReference {
@@ -86,15 +77,4 @@ func machineTemplate(contract Contract, withReference bool) shape {
 	}
 	machine["metadata"] = object(fields{"labels": mapOf(text()), "annotations": mapOf(text())})
 	return object(machine)
-}
-
-// controlPlaneStatus returns the fields in which a control plane reports its version and its machines.
-func controlPlaneStatus(contract Contract) fields {
-	status := fields{"version": text(), "selector": text(), "replicas": int32s(), "readyReplicas": int32s()}
-	if contract == V1Beta2 {
-		maps.Copy(status, fields{"availableReplicas": int32s(), "upToDateReplicas": int32s()})
-	} else {
-		maps.Copy(status, fields{"initialized": boolean(), "updatedReplicas": int32s(), "unavailableReplicas": int32s()})
-	}
-	return status
 }

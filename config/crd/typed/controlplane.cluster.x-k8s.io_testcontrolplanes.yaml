@@ -132,6 +132,12 @@ spec:
               replicas:
                 format: int32
                 type: integer
+              rollout:
+                properties:
+                  after:
+                    format: date-time
+                    type: string
+                type: object
               text:
                 type: string
               tier:
@@ -152,6 +158,33 @@ spec:
               availableReplicas:
                 format: int32
                 type: integer
+              conditions:
+                items:
+                  properties:
+                    lastTransitionTime:
+                      format: date-time
+                      type: string
+                    message:
+                      type: string
+                    observedGeneration:
+                      type: integer
+                    reason:
+                      type: string
+                    status:
+                      type: string
+                    type:
+                      type: string
+                  required:
+                  - type
+                  - status
+                  type: object
+                type: array
+              externalManagedControlPlane:
+                type: boolean
+              failureMessage:
+                type: string
+              failureReason:
+                type: string
               initialization:
                 properties:
                   controlPlaneInitialized:
@@ -170,6 +203,18 @@ spec:
                 type: integer
               version:
                 type: string
+              versions:
+                items:
+                  properties:
+                    replicas:
+                      format: int32
+                      type: integer
+                    version:
+                      type: string
+                  required:
+                  - version
+                  type: object
+                type: array
             type: object
         type: object
     served: true

@@ -124,6 +124,12 @@ spec:
                         x-kubernetes-list-map-keys:
                         - name
                         x-kubernetes-list-type: map
+                      rollout:
+                        properties:
+                          after:
+                            format: date-time
+                            type: string
+                        type: object
                       text:
                         type: string
                       tier:

@@ -54,6 +54,8 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              providerID:
+                type: string
               providerIDList:
                 items:
                   type: string
@@ -73,11 +75,65 @@ spec:
             type: object
           status:
             properties:
+              conditions:
+                items:
+                  properties:
+                    lastTransitionTime:
+                      format: date-time
+                      type: string
+                    message:
+                      type: string
+                    observedGeneration:
+                      type: integer
+                    reason:
+                      type: string
+                    status:
+                      type: string
+                    type:
+                      type: string
+                  required:
+                  - type
+                  - status
+                  type: object
+                type: array
+              failureMessage:
+                type: string
+              failureReason:
+                type: string
+              infrastructureMachineKind:
+                type: string
               initialization:
                 properties:
                   provisioned:
                     type: boolean
                 type: object
+              instances:
+                items:
+                  properties:
+                    addresses:
+                      items:
+                        properties:
+                          address:
+                            type: string
+                          type:
+                            type: string
+                        required:
+                        - type
+                        - address
+                        type: object
+                      type: array
+                    instanceName:
+                      type: string
+                    providerID:
+                      type: string
+                    ready:
+                      type: boolean
+                    version:
+                      type: string
+                  type: object
+                type: array
+              ready:
+                type: boolean
               replicas:
                 format: int32
                 type: integer

@@ -69,6 +69,8 @@ spec:
                         x-kubernetes-list-map-keys:
                         - name
                         x-kubernetes-list-type: map
+                      providerID:
+                        type: string
                       providerIDList:
                         items:
                           type: string

@@ -28,6 +28,8 @@ spec:
             type: object
           spec:
             properties:
+              failureDomain:
+                type: string
               flag:
                 type: boolean
               nested:
@@ -71,6 +73,45 @@ spec:
             type: object
           status:
             properties:
+              addresses:
+                items:
+                  properties:
+                    address:
+                      type: string
+                    type:
+                      type: string
+                  required:
+                  - type
+                  - address
+                  type: object
+                type: array
+              conditions:
+                items:
+                  properties:
+                    lastTransitionTime:
+                      format: date-time
+                      type: string
+                    message:
+                      type: string
+                    observedGeneration:
+                      type: integer
+                    reason:
+                      type: string
+                    status:
+                      type: string
+                    type:
+                      type: string
+                  required:
+                  - type
+                  - status
+                  type: object
+                type: array
+              failureDomain:
+                type: string
+              failureMessage:
+                type: string
+              failureReason:
+                type: string
               initialization:
                 properties:
                   provisioned:

@@ -43,6 +43,8 @@ spec:
                     type: object
                   spec:
                     properties:
+                      failureDomain:
+                        type: string
                       flag:
                         type: boolean
                       nested:
@@ -88,6 +90,22 @@ spec:
             required:
             - template
             type: object
+          status:
+            properties:
+              capacity:
+                additionalProperties:
+                  x-kubernetes-int-or-string: true
+                type: object
+              nodeInfo:
+                properties:
+                  architecture:
+                    type: string
+                  operatingSystem:
+                    type: string
+                type: object
+            type: object
         type: object
     served: true
     storage: true
+    subresources:
+      status: {}

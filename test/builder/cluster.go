@@ -1,6 +1,7 @@
 package builder
 
 import (
+	"errors"
 	"fmt"
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -10,116 +11,110 @@ import (
 // defaultVersion is the version of Kubernetes that a Cluster starts with.
 const defaultVersion = "v1.34.1"
 
-// A ClusterBuilder makes a v1beta2 Cluster with a managed topology.
+// A ClusterBuilder makes a v1beta2 Cluster.
 type ClusterBuilder struct {
-	name, namespace, class, version string
-	replicas                        int32
-	workers, pools                  []worker
-	variables                       []Setting
-}
-
-// A worker is one MachineDeployment or MachinePool of the topology.
-type worker struct {
-	name, class string
-	overrides   []Setting
-}
-
-// A Setting is a variable with its value.
-type Setting struct {
-	name  string
-	value jsonValue
-}
-
-// Override gives a variable another value for one MachineDeployment or MachinePool.
-func Override(name string, to any) Setting {
-	return Setting{name: name, value: marshal(to)}
+	// cluster has the fields that the methods set as they are. Build adds the rest to a copy.
+	cluster clusterv1.Cluster
+	// isPlain is true for a Cluster without a topology.
+	isPlain               bool
+	workers               []MachineDeploymentBuilder
+	pools                 []MachinePoolBuilder
+	variables             []Setting
+	controlPlaneOverrides []Setting
+	edits                 []func(*clusterv1.Cluster)
+	// mistakes are those that the methods have found.
+	mistakes mistakes
 }
 
 // Cluster starts a Cluster of a class, at Kubernetes v1.34.1, with one control plane machine and no workers.
 func Cluster(name, class string) ClusterBuilder {
-	return ClusterBuilder{name: name, class: class, version: defaultVersion, replicas: 1}
+	var b ClusterBuilder
+	b.cluster.Name = name
+	b.cluster.Spec.Topology.ClassRef.Name = class
+	return b.Version(defaultVersion).ControlPlaneReplicas(1)
+}
+
+// PlainCluster starts a Cluster without a class. It has no topology, so a method that sets a part of one is a mistake.
+func PlainCluster(name string) ClusterBuilder {
+	b := ClusterBuilder{isPlain: true}
+	b.cluster.Name = name
+	return b
 }
 
 // InNamespace puts the Cluster in a namespace.
 func (b ClusterBuilder) InNamespace(namespace string) ClusterBuilder {
-	b.namespace = namespace
+	b.cluster.Namespace = namespace
 	return b
 }
 
-// Version sets the version of Kubernetes.
-func (b ClusterBuilder) Version(version string) ClusterBuilder {
-	b.version = version
+// Label sets a label of the Cluster.
+func (b ClusterBuilder) Label(key, text string) ClusterBuilder {
+	b.cluster.Labels = withEntry(b.cluster.Labels, key, text)
 	return b
 }
 
-// ControlPlaneReplicas sets the number of control plane machines.
-func (b ClusterBuilder) ControlPlaneReplicas(replicas int32) ClusterBuilder {
-	b.replicas = replicas
+// Annotation sets an annotation of the Cluster.
+func (b ClusterBuilder) Annotation(key, text string) ClusterBuilder {
+	b.cluster.Annotations = withEntry(b.cluster.Annotations, key, text)
 	return b
 }
 
-// Variable sets a variable to anything that marshals to JSON.
-func (b ClusterBuilder) Variable(name string, to any) ClusterBuilder {
-	b.variables = appendCopy(b.variables, Setting{name: name, value: marshal(to)})
+// Network sets the ranges of the pods and the services, the domain and the API server's port.
+func (b ClusterBuilder) Network(network clusterv1.ClusterNetwork) ClusterBuilder {
+	b.cluster.Spec.ClusterNetwork = *network.DeepCopy()
 	return b
 }
 
-// MachineDeployment adds a MachineDeployment of a worker class, with one replica.
-func (b ClusterBuilder) MachineDeployment(name, class string, overrides ...Setting) ClusterBuilder {
-	b.workers = appendCopy(b.workers, worker{name: name, class: class, overrides: appendCopy(nil, overrides...)})
+// InfrastructureRef refers to an infrastructure object. With a class, Cluster API sets this itself.
+func (b ClusterBuilder) InfrastructureRef(reference clusterv1.ContractVersionedObjectReference) ClusterBuilder {
+	b.mistakes = appendCopy(b.mistakes, checkObjectReference("InfrastructureRef", reference)...)
+	b.cluster.Spec.InfrastructureRef = reference
 	return b
 }
 
-// MachinePool adds a MachinePool of a pool class, with one replica.
-func (b ClusterBuilder) MachinePool(name, class string, overrides ...Setting) ClusterBuilder {
-	b.pools = appendCopy(b.pools, worker{name: name, class: class, overrides: appendCopy(nil, overrides...)})
+// ControlPlaneRef refers to a control plane object. With a class, Cluster API sets this itself.
+func (b ClusterBuilder) ControlPlaneRef(reference clusterv1.ContractVersionedObjectReference) ClusterBuilder {
+	b.mistakes = appendCopy(b.mistakes, checkObjectReference("ControlPlaneRef", reference)...)
+	b.cluster.Spec.ControlPlaneRef = reference
+	return b
+}
+
+// Edit changes the Cluster with a function, for what no other method sets. Edits run
+// in order, after all other methods, and what they write is not checked.
+func (b ClusterBuilder) Edit(edit func(*clusterv1.Cluster)) ClusterBuilder {
+	b.edits = appendCopy(b.edits, edit)
 	return b
 }
 
 // Build returns the Cluster.
 func (b ClusterBuilder) Build() (*clusterv1.Cluster, error) {
-	cluster := &clusterv1.Cluster{}
+	cluster := b.cluster.DeepCopy()
+	if cluster.Name == "" {
+		return nil, errors.New("building a Cluster: it has no name; start it with Cluster(name, class) or PlainCluster(name)")
+	}
 	cluster.SetGroupVersionKind(clusterv1.GroupVersion.WithKind("Cluster"))
-	cluster.Name = b.name
-	cluster.Namespace = b.namespace
 
-	var err error
-	topology := &cluster.Spec.Topology
-	topology.ClassRef.Name = b.class
-	topology.Version = b.version
-	topology.ControlPlane.Replicas = new(b.replicas)
-	topology.Variables = clusterVariables(b.variables, &err)
-
-	for _, w := range b.workers {
-		topology.Workers.MachineDeployments = append(topology.Workers.MachineDeployments, clusterv1.MachineDeploymentTopology{
-			Name:      w.name,
-			Class:     w.class,
-			Replicas:  new(int32(1)),
-			Variables: clusterv1.MachineDeploymentVariables{Overrides: clusterVariables(w.overrides, &err)},
-		})
-	}
-	for _, w := range b.pools {
-		topology.Workers.MachinePools = append(topology.Workers.MachinePools, clusterv1.MachinePoolTopology{
-			Name:      w.name,
-			Class:     w.class,
-			Replicas:  new(int32(1)),
-			Variables: clusterv1.MachinePoolVariables{Overrides: clusterVariables(w.overrides, &err)},
-		})
+	var found mistakes
+	found.add(b.mistakes...)
+	found.checkKeys("", cluster.Labels, cluster.Annotations)
+	if !b.isPlain {
+		b.completeTopology(&cluster.Spec.Topology, &found)
 	}
 
-	if err != nil {
-		return nil, fmt.Errorf("building Cluster %s: %w", b.name, err)
+	applyEdits(cluster, b.edits, &found)
+	if len(found) > 0 {
+		return nil, found.toError("Cluster", b.cluster.Name)
 	}
-	return cluster, nil
+	// An edit may have put in a map or a slice that its caller still holds.
+	return cluster.DeepCopy(), nil
 }
 
-// clusterVariables converts settings to Cluster API's type, and joins any errors to errs.
-func clusterVariables(settings []Setting, errs *error) []clusterv1.ClusterVariable {
-	var variables []clusterv1.ClusterVariable
-	for _, setting := range settings {
-		variables = append(variables, clusterv1.ClusterVariable{Name: setting.name, Value: setting.value.toJSON(errs)})
+// checkObjectReference returns the mistake of a method that got an incomplete reference, if it did.
+func checkObjectReference(method string, reference clusterv1.ContractVersionedObjectReference) mistakes {
+	if reference.APIGroup == "" || reference.Kind == "" || reference.Name == "" {
+		return mistakes{fmt.Errorf("%s: the reference needs an API group, a kind and a name", method)}
 	}
-	return variables
+	return nil
 }
 
 // objects returns the Cluster alone.

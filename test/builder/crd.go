@@ -9,6 +9,9 @@
 //
 // A builder is a value: each method returns a changed copy, and each Build returns
 // new objects that share nothing with the builder or with each other.
+//
+// The methods return no errors. Build and [Objects] report every mistake, with the call that made it.
+// Edit reaches the fields that have no method, and can make an object that is faulty on purpose.
 package builder
 
 import (

@@ -1,7 +1,10 @@
 package builder
 
 import (
+	"errors"
 	"fmt"
+	"reflect"
+	"slices"
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 )
@@ -14,6 +17,8 @@ type VariableBuilder struct {
 	// defaultValue is nil if the variable has no default.
 	defaultValue *jsonValue
 	enum         []jsonValue
+	// mistakes are those that the methods have found.
+	mistakes mistakes
 }
 
 // Variable starts a variable with any schema.
@@ -55,6 +60,9 @@ func (b VariableBuilder) Default(to any) VariableBuilder {
 
 // OneOf allows only the given values.
 func (b VariableBuilder) OneOf(values ...any) VariableBuilder {
+	if len(values) == 0 {
+		b.mistakes = appendCopy(b.mistakes, errors.New("OneOf(): it needs at least one value"))
+	}
 	for _, allowed := range values {
 		b.enum = appendCopy(b.enum, marshal(allowed))
 	}
@@ -63,29 +71,55 @@ func (b VariableBuilder) OneOf(values ...any) VariableBuilder {
 
 // Between bounds a number, both ends included.
 func (b VariableBuilder) Between(minimum, maximum int64) VariableBuilder {
+	if err := checkBounds(b.schema.Type, minimum, maximum); err != nil {
+		b.mistakes = appendCopy(b.mistakes, fmt.Errorf("Between(%d, %d): %w", minimum, maximum, err))
+	}
 	b.schema.Minimum = &minimum
 	b.schema.Maximum = &maximum
 	return b
 }
 
-// build returns the variable as a class declares it.
-func (b VariableBuilder) build() (clusterv1.ClusterClassVariable, error) {
-	var err error
-	schema := b.schema.DeepCopy()
-	if b.defaultValue != nil {
-		schema.Default = new(b.defaultValue.toJSON(&err))
+// checkBounds returns an error for bounds that would have no effect on a type, or that no value could meet.
+// A schema without a type may hold numbers.
+func checkBounds(schemaType string, minimum, maximum int64) error {
+	if schemaType != "integer" && schemaType != "number" && schemaType != "" {
+		return fmt.Errorf("only a number has bounds, and the variable is of type %s", schemaType)
 	}
-	for _, allowed := range b.enum {
-		schema.Enum = append(schema.Enum, allowed.toJSON(&err))
+	if minimum > maximum {
+		return errors.New("the minimum is above the maximum")
+	}
+	return nil
+}
+
+// build returns the variable as a class declares it, and records its mistakes in all.
+func (b VariableBuilder) build(all *mistakes) clusterv1.ClusterClassVariable {
+	if b.name == "" {
+		all.addf("Variable: a variable has no name; start it with String, Integer, Boolean, Strings or Variable")
+		return clusterv1.ClusterClassVariable{}
 	}
 
-	variable := clusterv1.ClusterClassVariable{
+	found := slices.Clone(b.mistakes)
+	schema := b.schema.DeepCopy()
+	if b.defaultValue != nil {
+		schema.Default = new(b.defaultValue.toJSON())
+		if b.defaultValue.err != nil {
+			found.addf("Default: %w", b.defaultValue.err)
+		}
+	}
+	for _, allowed := range b.enum {
+		schema.Enum = append(schema.Enum, allowed.toJSON())
+		if allowed.err != nil {
+			found.addf("OneOf: %w", allowed.err)
+		}
+	}
+	if reflect.ValueOf(*schema).IsZero() {
+		found.addf("Variable(%q): the schema is a zero value", b.name)
+	}
+	all.addIn("variable "+b.name, found)
+
+	return clusterv1.ClusterClassVariable{
 		Name:     b.name,
 		Required: new(b.required),
 		Schema:   clusterv1.VariableSchema{OpenAPIV3Schema: *schema},
 	}
-	if err != nil {
-		return variable, fmt.Errorf("variable %s: %w", b.name, err)
-	}
-	return variable, nil
 }

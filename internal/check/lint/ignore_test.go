@@ -3,7 +3,7 @@ package lint
 import "testing"
 
 func TestIgnore(t *testing.T) {
-	two := patches(onWorkers("p").EnabledIf("no braces").Add(text, "x"), onWorkers("q").EnabledIf("nor here").Add(number, 1))
+	two := patches(withoutBraces("p", "no braces").Add(text, "x"), withoutBraces("q", "nor here").Add(number, 1))
 	above := func(comment string) []string {
 		return says("  - definitions:\n", "  # "+comment+"\n\n  - definitions:\n")
 	}

@@ -11,6 +11,7 @@ import (
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/yaml"
 
 	"github.com/classcheck/classcheck/internal/engine"
@@ -75,6 +76,11 @@ func writes(pointer, template string) []builder.PatchBuilder {
 // enabledIf is one harmless patch with a condition.
 func enabledIf(condition string) []builder.PatchBuilder {
 	return patches(onWorkers("p").EnabledIf(condition).Add(text, "x"))
+}
+
+// withoutBraces starts a patch of the workers whose condition is plain text, which EnabledIf refuses.
+func withoutBraces(name, condition string) builder.PatchBuilder {
+	return onWorkers(name).Edit(func(patch *clusterv1.ClusterClassPatch) { patch.EnabledIf = condition })
 }
 
 // says saves spelling the type of a list of strings.

@@ -5,7 +5,7 @@ import "testing"
 func TestNeverEnabled(t *testing.T) {
 	mode, name := schemas{"v": "{type: string, enum: [fast, safe]}"}, schemas{"v": "type: string"}
 	check(t, "never-enabled", map[string]fixture{
-		"no braces":               {variables: name, patches: enabledIf(".v"), want: says("the text has no {{ }}")},
+		"no braces":               {variables: name, patches: patches(withoutBraces("p", ".v").Add(text, "x")), want: says("the text has no {{ }}")},
 		"false":                   {patches: enabledIf("false"), want: says("warning: patch \"p\": enabledIf: the patch is switched off")},
 		"not in the enum":         {variables: mode, patches: enabledIf(`{{ eq .v "Fast" }}`), want: says("only results such as false")},
 		"the string true":         {variables: name, patches: enabledIf(`{{ if .v }}"true"{{ end }}`), want: says(`such as "true", nothing`)},

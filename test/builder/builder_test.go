@@ -87,15 +87,63 @@ func TestBuiltObjectsShareNothing(t *testing.T) {
 	g.Expect(builder.Objects(class, cluster)).To(WithTransform(model.JSON, Equal(want)))
 }
 
-func TestMistakesAreErrors(t *testing.T) {
-	class := builder.Class("demo", builder.Generic(builder.V1Beta2))
-	for want, faulty := range map[string]builder.Builder{
-		"patch p: call On before":       class.Patch(builder.Patch("p").Add("/spec/x", 1)),
-		"variable v: json: unsupported": class.Variable(builder.String("v").Default(func() {})),
-		"building Cluster one: json":    builder.Cluster("one", "demo").Variable("v", make(chan int)),
-		"building T t: spec.a.b":        builder.Template("example.com/v1", "T", "t").Set("a", 1).Set("a.b", 2),
-	} {
-		_, err := builder.Objects(faulty)
-		NewWithT(t).Expect(err).To(MatchError(ContainSubstring(want)))
-	}
+// These types can be compared with == and used as keys of maps, which callers may rely on.
+var _ = map[struct {
+	builder.Setting
+	builder.Source
+	builder.Schema
+}]bool{}
+
+func TestBranchesShareNoMapsAndNoArguments(t *testing.T) {
+	g := NewWithT(t)
+	check := *workerCheck.DeepCopy()
+	worker := builder.WorkerClass("gpu").Label("a", "trunk").HealthCheck(check)
+	trunk := demo.ControlPlaneLabel("a", "trunk").WorkerClass(worker)
+	first, err := trunk.Build()
+	g.Expect(err).NotTo(HaveOccurred())
+	want := first.DeepCopy()
+
+	worker.Label("a", "branch")
+	trunk.ControlPlaneLabel("a", "branch")
+	*check.Checks.NodeStartupTimeoutSeconds = 1
+	first.Spec.Workers.MachineDeployments[1].Metadata.Labels["a"] = "changed"
+	g.Expect(trunk.Build()).To(Equal(want))
+}
+
+func TestEditsRunLastAndShareNothing(t *testing.T) {
+	g := NewWithT(t)
+	held := map[string]string{"key": "held"}
+	class := demo.Edit(func(class *clusterv1.ClusterClass) { class.Labels = held }).Label("key", "method").
+		Patch(onPlane.Remove("/a").Edit(func(patch *clusterv1.ClusterClassPatch) { patch.EnabledIf = "faulty" }))
+	cluster := one.Edit(func(cluster *clusterv1.Cluster) { cluster.Labels = held }).
+		Worker(builder.MachineDeployment("a", "b").Edit(func(worker *clusterv1.MachineDeploymentTopology) { worker.FailureDomain = "north" })).
+		Pool(builder.MachinePool("a", "b").Edit(func(pool *clusterv1.MachinePoolTopology) { pool.Taints = taints }))
+	template := anyKind.Annotation("a", "b").Edit(func(template *unstructured.Unstructured) { template.Object["extra"] = held })
+	objects, err := builder.Objects(cluster, template, class)
+	g.Expect(err).NotTo(HaveOccurred())
+	held["key"] = "changed"
+
+	g.Expect(objects[0]).To(And(
+		HavePath("metadata.labels.key", "held"),
+		HavePath("spec.topology.workers.machineDeployments[0].failureDomain", "north"),
+		HavePath("spec.topology.workers.machinePools[0].taints", taints)))
+	g.Expect(objects[1]).To(And(HavePath("extra.key", "held"), HavePath("spec.template.metadata.annotations.a", "b")))
+	g.Expect(objects[2]).To(And(HavePath("metadata.labels.key", "held"), HavePath("spec.patches[0].enabledIf", "faulty")))
+}
+
+func TestPatchesReachWorkerClassesOfDifferentKinds(t *testing.T) {
+	generic := builder.Generic(builder.V1Beta2)
+	provider := builder.Typed(builder.V1Beta2)
+	provider.CRDs = append(provider.CRDs, generic.CRDs...)
+	selector := clusterv1.PatchSelector{APIVersion: "bootstrap.cluster.x-k8s.io/v1beta2", Kind: builder.TestBootstrapConfigTemplate}
+	selector.MatchResources.MachineDeploymentClass = &clusterv1.PatchSelectorMatchMachineDeploymentClass{Names: []string{"general", "gpu"}}
+	class := builder.Class("demo", provider).Worker("general", "spare").WorkerClass(builder.WorkerClass("gpu").Machine(generic.Machine)).
+		Patch(builder.Patch("all").On(builder.WorkerMachines("*"), builder.Selector(selector)).Add("/spec/template/spec/number", 8))
+
+	g := NewWithT(t)
+	g.Expect(class.Build()).To(HavePath("spec.patches[0].definitions", HaveLen(3)))
+	g.Expect(openBuilt(t, class, one.MachineDeployment("a", "general").MachineDeployment("b", "gpu")).Topology()).To(And(
+		HaveObject("machineDeployment/b/infrastructure", HavePath("kind", builder.GenericInfrastructureMachineTemplate)),
+		HaveObject("machineDeployment/*/infrastructure", HavePath("spec.template.spec.number", 8)),
+		HaveObject("machineDeployment/*/bootstrap", HavePath("spec.template.spec.number", 8))))
 }

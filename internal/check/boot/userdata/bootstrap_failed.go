@@ -5,12 +5,18 @@ import (
 	"slices"
 	"strings"
 
+	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
+
 	"github.com/classcheck/classcheck/internal/check/boot"
 	"github.com/classcheck/classcheck/internal/check/boot/files"
 	"github.com/classcheck/classcheck/internal/engine/driver/bootstrap"
 	"github.com/classcheck/classcheck/internal/engine/wording"
 	"github.com/classcheck/classcheck/internal/model"
+	"github.com/classcheck/classcheck/internal/model/fieldpath"
 )
+
+// supportedVersion is a version of Kubernetes for which Cluster API makes bootstrap data.
+const supportedVersion = "v1.34.0"
 
 // fileRules are the rules of package files that know some of the causes for which Ignition refuses a file.
 var fileRules = []string{"file-path", "file-permissions", "file-encoding"}
@@ -38,6 +44,11 @@ func failures(input bootstrap.Machine) []boot.Fault {
 		return err
 	}
 
+	if err := versionError(input); err != nil {
+		message := wording.ParseBootstrapError(err.Error())[0].Message
+		return []boot.Fault{clusterVersion.Errorf("", "Cluster API cannot make the bootstrap data for Kubernetes %s: %s", input.Version, message)}
+	}
+
 	var faults []boot.Fault
 	for _, c := range findCulprits(input, generates) {
 		cause := wording.ParseBootstrapError(c.err.Error())[0]
@@ -57,6 +68,24 @@ func failures(input bootstrap.Machine) []boot.Fault {
 		faults = append(faults, fault.WithHint(failureHint(c, cause)))
 	}
 	return faults
+}
+
+// clusterVersion is the place of the Cluster's version of Kubernetes.
+var clusterVersion = boot.Place{Role: model.RoleCluster, Path: fieldpath.Keys("spec", "topology", "version")}
+
+// versionError returns the reconciler's error if it has no data for the machine's version, whatever the configuration.
+func versionError(input bootstrap.Machine) error {
+	input.Config = bootstrapv1.KubeadmConfigSpec{}
+	_, err := bootstrap.Generate(input)
+	if err == nil {
+		return nil
+	}
+
+	input.Version = supportedVersion
+	if _, otherErr := bootstrap.Generate(input); otherErr != nil {
+		return nil //nolint:nilerr // The version is not the cause.
+	}
+	return err
 }
 
 // failureHint says how to mend the failures whose cause does not tell.

@@ -122,7 +122,11 @@ func ruleFor(faultsOf func(*examination, Machine) []boot.Fault) func(*boot.Clust
 }
 
 // placeOf turns a place in the machine's kubeadm configuration into one in the object that has it.
+// A place that has a role is in an object already.
 func (m Machine) placeOf(inConfig boot.Place) boot.Place {
+	if inConfig.Role != "" {
+		return inConfig
+	}
 	place := m.group.At()
 	place.Path = place.Path.Join(inConfig.Path)
 	return place

@@ -100,6 +100,11 @@ preKubeadmCommands: ["docker ps --format '{{.Names}}'"]`),
 	})
 }
 
+func TestAVersionThatIsTooOldIsBlamedOnce(t *testing.T) {
+	cluster := boottest.Fixture{Version: "v1.21.0", Workers: `preKubeadmCommands: [date]`}.Cluster(t)
+	expectFaults(t, cluster, `bootstrap-failed spec.topology.version <> error: …for Kubernetes v1.21.0: …lower than v1.22.0`)
+}
+
 func TestBootstrapSyntax(t *testing.T) {
 	checkWorkers(t, map[string]ruleCase{
 		"a colon in a name": finds(
@@ -207,8 +212,6 @@ initConfiguration: {nodeRegistration: {name: "{{ .a }}"}}
 joinConfiguration: {nodeRegistration: {name: "{{ .a }}"}}`
 	expectFaults(t, boottest.Fixture{ControlPlane: config}.Cluster(t),
 		"bootstrap-syntax .users[0].name", "bootstrap-jinja .initConfiguration", "bootstrap-jinja .joinConfiguration")
-	expectFaults(t, boottest.Fixture{Version: "v1.21.0"}.Cluster(t),
-		"bootstrap-failed  <> error: Cluster API cannot make the bootstrap data: …v1.22.0", "bootstrap-failed  <>")
 }
 
 func TestBootstrapSize(t *testing.T) {

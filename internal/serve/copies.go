@@ -15,7 +15,7 @@ type copies struct {
 	// Cluster is the Cluster with the form's values. It is copied from its source, and so has no defaults filled in.
 	Cluster string `json:"cluster"`
 	// Test is a test for a suite, which sets those values and expects what they change.
-	// It is empty after a time-out, which no test can expect.
+	// It is empty after a time-out, which no test can expect, and for a value that no suite can hold.
 	Test string `json:"test"`
 }
 

@@ -3,6 +3,7 @@ package serve
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // maxEdits bounds the work that one request can ask for. Typing in a field is one edit, however long the text.
@@ -32,7 +33,7 @@ const (
 	actionShowFields = "fields"
 )
 
-// apply makes the edits. It passes over one whose field is not there, since the page keeps its edits when the Cluster or the class changes.
+// apply makes the edits. It notes and passes over one whose field is not there, since the page keeps its edits when the Cluster or the class changes.
 func (f *form) apply(edits []edit) error {
 	if len(edits) > maxEdits {
 		return fmt.Errorf("the form has more than %d edits; press Reset", maxEdits)
@@ -42,6 +43,7 @@ func (f *form) apply(edits []edit) error {
 		target := f.find(e.Key)
 		switch {
 		case target == nil:
+			f.missing = append(f.missing, e.Key)
 		case target.shape == asOverrides:
 			f.addOverride(target, e)
 		case target.parent == nil:
@@ -54,6 +56,15 @@ func (f *form) apply(edits []edit) error {
 		}
 	}
 	return nil
+}
+
+// missingNote returns a sentence that names the edited fields which the form lacks, or "".
+func (f *form) missingNote() string {
+	if len(f.missing) == 0 {
+		return ""
+	}
+	keys := slices.Compact(slices.Sorted(slices.Values(f.missing)))
+	return " · Not applied, since the field is gone: " + strings.Join(keys, ", ")
 }
 
 // addOverride adds the variable that an edit names to a role's overrides. It starts with the Cluster's own value.

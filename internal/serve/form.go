@@ -1,7 +1,9 @@
 package serve
 
 import (
+	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/classcheck/classcheck/internal/check/lint"
@@ -18,6 +20,8 @@ type form struct {
 	version   *field
 	// owners are the control plane and the workers, in the Cluster's order.
 	owners []ownerFields
+	// missing has the key of each edit whose field was not there.
+	missing []string
 }
 
 // ownerFields are the fields for the control plane or for one worker.
@@ -44,6 +48,12 @@ func variablesOf(class *input.Class) (schema *variables.Schema, order []string) 
 	schema = variables.Root(append(class.Discovered(), declared...))
 	order = class.Texts(fieldpath.Keys("spec", "variables"), "name")
 	return schema, slices.Concat(order, slices.Sorted(maps.Keys(schema.Properties)))
+}
+
+// hasReadableVariables reports whether the class's variables decode. While they do not, the form could only guess at its fields.
+func hasReadableVariables(class *input.Class) bool {
+	_, _, ok := lint.Declared(class)
+	return ok
 }
 
 // newForm returns a form that holds some settings. order names the variables of schema.
@@ -102,6 +112,9 @@ func (f *form) settings() (input.Settings, faults) {
 		case nil:
 		case int64:
 			settings.Replicas[owner.role] = new(int(replicas))
+			if replicas < 0 || replicas > math.MaxInt32 {
+				found.add(owner.replicas, fmt.Sprintf("this must be from 0 to %d", math.MaxInt32))
+			}
 		default:
 			found.add(owner.replicas, "this must be a whole number")
 		}

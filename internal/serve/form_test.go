@@ -120,6 +120,7 @@ func TestEditsChangeVariables(t *testing.T) {
 		{name: "broken YAML is a fault", original: `{}`, edits: []edit{typing("zones", "[")}, want: `null`, wantFault: "zones"},
 		{name: "broken YAML stays as text", original: `{}`, edits: []edit{typing("nics", "["), {Key: "nics", Action: actionShowFields}}, want: `null`, wantFault: "nics"},
 		{name: "replicas are whole", original: `{}`, edits: []edit{typing("controlPlane replicas", "1.5")}, want: `null`, wantFault: "controlPlane replicas"},
+		{name: "replicas fit their field", original: `{}`, edits: []edit{typing("controlPlane replicas", "3000000000")}, want: `null`, wantFault: "controlPlane replicas"},
 		{name: "a version is needed", original: `{}`, edits: []edit{typing("topology version", "")}, want: `null`, wantFault: "topology version"},
 	}
 	for _, test := range tests {

@@ -57,7 +57,7 @@ func (s *snapshot) pageFor(cluster *input.Cluster, f *form) html.Page {
 	return page
 }
 
-// A formResponse answers POST /form. It is empty while the files cannot be read.
+// A formResponse answers POST /form. It is empty while the files, or the class's variables, cannot be read.
 type formResponse struct {
 	Title string `json:"title" redact:"-"`
 	// Cluster names the Cluster that the form is for. That is not the one that was asked for if the files have lost it.
@@ -73,6 +73,10 @@ func (s *Server) handleForm(_ context.Context, files *snapshot, request viewRequ
 	}
 
 	cluster := files.clusterOrFirst(request.Cluster)
+	if cluster.Class != nil && !hasReadableVariables(cluster.Class) {
+		return http.StatusOK, formResponse{}
+	}
+
 	edited := formOf(cluster)
 	if err := edited.apply(request.allEdits()); err != nil {
 		return http.StatusBadRequest, errorResponse{Error: err.Error()}

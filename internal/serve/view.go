@@ -78,6 +78,7 @@ func (s *Server) handleView(ctx context.Context, files *snapshot, request viewRe
 		response.Summary = "Accepted: " + page.Summary
 		page.Subjects = []explain.Subject{s.subjectOf(ctx, result)}
 	}
+	response.Summary += fields.missingNote()
 
 	response.Copies, err = s.copiesOf(ctx, files, offered, result)
 	if err != nil {

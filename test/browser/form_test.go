@@ -104,6 +104,7 @@ func TestAListOfObjectsHasFieldsWithTheirOwnRefusals(t *testing.T) {
 		v.Eventually(v.text(`[data-key^="zones"]`)).Should(Equal("second\n5"))
 		v.press(button("zones", "yaml"))
 		v.Eventually(v.text(field("zones"))).Should(Equal("- name: second\n  weight: 5"))
+		v.Expect(v.evaluate(`document.activeElement.dataset.key`)).To(Equal("zones"))
 	})
 }
 

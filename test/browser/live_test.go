@@ -70,6 +70,13 @@ func TestASavedFileShowsAndKeepsWhatWasTyped(t *testing.T) {
 
 		v.edit("class.yaml", "- name: gpuCount", "- name: gpus")
 		v.focus(field("gpus"))
+
+		v.edit("class.yaml", "- name: httpProxy", "- name: proxy")
+		v.Eventually(v.text("#summary")).Should(HaveSuffix("Not applied, since the field is gone: httpProxy"))
+
+		v.edit("class.yaml", "required: false", "required: perhaps")
+		v.Eventually(v.text("#result")).Should(ContainSubstring("required"))
+		v.focus(field("gpus"))
 	})
 }
 

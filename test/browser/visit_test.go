@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -66,11 +65,14 @@ func (v *visit) serve(flags []string) (stop func()) {
 	output, err := command.StdoutPipe()
 	v.Expect(err).NotTo(HaveOccurred())
 	v.Expect(command.Start()).To(Succeed())
-	stop = sync.OnceFunc(func() {
+	stop = func() {
+		if command.ProcessState != nil {
+			return
+		}
 		_ = command.Process.Signal(os.Interrupt)
 		_ = command.Wait() // The exit code tells how it went.
 		v.Expect(command.ProcessState.ExitCode()).To(BeZero())
-	})
+	}
 	v.t.Cleanup(stop)
 
 	address, err := bufio.NewReader(output).ReadString('\n')

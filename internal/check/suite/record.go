@@ -29,9 +29,14 @@ type Trial struct {
 //
 // The test makes the same changes, and expects what came of them. If there is a rejection, it expects that.
 // Otherwise it expects the values that depend on the changes. If there are none, it expects all patched values.
+//
+// The text is empty if a value looks like a matrix's placeholder, which a suite has no way to write.
 func Record(trial Trial, secrets redact.Redactor) ([]byte, error) {
 	change := trial.Edited.Settings().Since(trial.Original.Settings())
 	test := trial.newTest(change, secrets)
+	if hasPlaceholderAttempt(model.JSON(test), nil) {
+		return nil, nil
+	}
 
 	if trial.Rejection != nil {
 		// The hint is left out, because it has line numbers that the next edit changes.
@@ -40,7 +45,7 @@ func Record(trial Trial, secrets redact.Redactor) ([]byte, error) {
 		return MarshalYAML([]Test{test})
 	}
 
-	expectations := expectDependentValues(trial.After, change, secrets)
+	expectations := expectDependentValues(trial.After, trial.Edited.Settings(), change, secrets)
 	if trial.Before != nil {
 		expectations = slices.Concat(
 			expectations,
@@ -70,13 +75,18 @@ func withoutRepeats(expectations []Expectation) []Expectation {
 }
 
 // expectDependentValues returns an expectation for each patched value that depends on a changed variable or override.
-func expectDependentValues(topology *model.Topology, change input.Settings, secrets redact.Redactor) []Expectation {
+// current has all of the Cluster's settings.
+func expectDependentValues(topology *model.Topology, current, change input.Settings, secrets redact.Redactor) []Expectation {
 	var expectations []Expectation
 	for _, object := range topology.Printable() {
 		trace := topology.Trace().Of(object.Role)
 
 		variables := map[string]any{}
 		maps.Copy(variables, change.Variables[model.RoleCluster])
+		// An override hides the Cluster's own value, changed or not.
+		for name := range current.Variables[object.Role.Owner()] {
+			delete(variables, name)
+		}
 		maps.Copy(variables, change.Variables[object.Role.Owner()])
 
 		var paths []fieldpath.Path

@@ -78,7 +78,7 @@ func settingsFor(change input.Settings, secrets redact.Redactor) Settings {
 func nameOfChange(change input.Settings, secrets redact.Redactor) string {
 	values := map[string]any{}
 	if change.Version != "" {
-		values["version"] = change.Version
+		values["Kubernetes version"] = change.Version
 	}
 	for role, replicas := range change.Replicas {
 		values[string(role)+" replicas"] = replicas

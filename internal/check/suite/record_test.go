@@ -30,6 +30,10 @@ func TestRecord(t *testing.T) {
 	withToken, err := plain.Cluster.Edited(input.Variable{Name: "token", Value: secretValue}.By("the test"))
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 
+	withPlaceholder, err := plain.Cluster.Edited(input.Variable{Name: "token", Value: "${{ matrix.x }}"}.By("the test"))
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	NewWithT(t).Expect(Record(Trial{Original: plain.Cluster, Edited: withPlaceholder, After: plain.Topology}, redact.New(nil))).To(BeEmpty())
+
 	for name, test := range map[string]struct {
 		trial Trial
 		want  string
@@ -108,7 +112,7 @@ func TestAScaffoldedSuitePassesAndHoldsNoSecret(t *testing.T) {
 
 func TestWrittenYAMLKeepsTheOrderOfKeysAndOnlyNeededQuotes(t *testing.T) {
 	g := NewWithT(t)
-	text, err := MarshalYAML(Expectation{Object: "cluster", Equals: Value(`["plain", "yes", "1.30", 7]`)})
+	text, err := MarshalYAML(Expectation{Object: "cluster", Equals: Value(`["plain", "yes", "1.30", 7, {"<<": 1}]`)})
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(string(text)).To(Equal("object: cluster\nequals:\n- plain\n- \"yes\"\n- \"1.30\"\n- 7\n"))
+	g.Expect(string(text)).To(Equal("object: cluster\nequals:\n- plain\n- \"yes\"\n- \"1.30\"\n- 7\n- \"<<\": 1\n"))
 }

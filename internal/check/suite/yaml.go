@@ -30,7 +30,10 @@ func MarshalYAML(value any) ([]byte, error) {
 // A string keeps its quotes if YAML 1.1 would read it as something else, such as "yes".
 func useBlockStyle(node *yaml.Node) {
 	node.Style = 0
-	if node.Tag == "!!str" {
+	if node.Value == "<<" {
+		// As a key, it would merge its value into the object around it.
+		node.Style = yaml.DoubleQuotedStyle
+	} else if node.Tag == "!!str" {
 		// The encoder knows which style a string needs.
 		var encoded yaml.Node
 		if err := encoded.Encode(node.Value); err == nil {

@@ -137,15 +137,23 @@ let isRearranging = false;
 async function rearrange(control) {
   if (isRearranging) return;
   isRearranging = true;
-  const group = control.closest(".group");
-  const outer = group?.parentElement.closest(".group");
-  edits.push({ key: control.dataset.of, action: control.dataset.action, text: control.value });
+  const key = control.dataset.of;
+  const outer = control.closest(".group")?.parentElement.closest(".group");
+  edits.push({ key, action: control.dataset.action, text: control.value });
 
   forgetCopy();
   render();
   await updateForm();
   isRearranging = false;
-  if (!control.isConnected) (group?.isConnected ? group : outer)?.querySelector("summary").focus();
+  if (!control.isConnected) focusOn(key, outer);
+}
+
+// focusOn moves the focus to the field or the group with a key, and opens that group. If it is gone, the focus goes to the group that was around it.
+function focusOn(key, outer) {
+  const field = form.querySelector(`[data-key="${CSS.escape(key)}"]`);
+  const group = form.querySelector(`[data-group="${CSS.escape(key)}"]`);
+  if (group) group.open = true;
+  (field ?? (group ?? outer)?.querySelector("summary"))?.focus();
 }
 
 let typingPause;
@@ -202,7 +210,7 @@ async function copy(which) {
   const view = await render();
   const text = view.copies?.[which];
   if (!text) {
-    byID("copied").textContent = "Not copied. " + (view.error ?? "Mend the errors first.");
+    byID("copied").textContent = "Not copied. " + (view.error ?? (view.copies ? "No test can hold a time-out, or text like ${{ matrix.x }}." : "Mend the errors first."));
     return;
   }
 

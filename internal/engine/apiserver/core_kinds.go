@@ -1,7 +1,6 @@
 package apiserver
 
 import (
-	"context"
 	"strings"
 
 	"go.etcd.io/etcd/client/v3/kubernetes"
@@ -11,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apiserver/pkg/registry/generic"
 	"k8s.io/apiserver/pkg/registry/generic/registry"
 	"k8s.io/apiserver/pkg/registry/rest"
@@ -21,8 +19,7 @@ import (
 	"k8s.io/kube-openapi/pkg/validation/spec"
 )
 
-// A coreKind is a kind of Kubernetes' core group that the server serves. Its objects are stored
-// as they are sent, because their validation lives in kube-apiserver, which cannot be imported.
+// A coreKind is a kind of Kubernetes' core group that the server serves.
 type coreKind struct {
 	name       string
 	namespaced bool
@@ -74,7 +71,7 @@ func installCoreKinds(server *genericserver.GenericAPIServer, scheme *runtime.Sc
 	for _, kind := range coreKinds {
 		singular := strings.ToLower(kind.name)
 		resource := corev1.Resource(singular + "s")
-		strategy := passThroughStrategy{ObjectTyper: scheme, NameGenerator: names.SimpleNameGenerator, namespaced: kind.namespaced}
+		strategy := coreStrategy{ObjectTyper: scheme, NameGenerator: names.SimpleNameGenerator, namespaced: kind.namespaced}
 		store := &registry.Store{
 			NewFunc:                   kind.object.DeepCopyObject,
 			NewListFunc:               kind.list.DeepCopyObject,
@@ -95,29 +92,4 @@ func installCoreKinds(server *genericserver.GenericAPIServer, scheme *runtime.Sc
 	group.PrioritizedVersions = []schema.GroupVersion{corev1.SchemeGroupVersion}
 	group.VersionedResourcesStorageMap[corev1.SchemeGroupVersion.Version] = stores
 	return server.InstallLegacyAPIGroup(genericserver.DefaultLegacyAPIPrefix, &group)
-}
-
-// passThroughStrategy is the strategy for creating, updating and deleting objects of a core kind.
-// It neither changes nor checks them.
-type passThroughStrategy struct {
-	runtime.ObjectTyper
-	names.NameGenerator
-	namespaced bool
-}
-
-func (s passThroughStrategy) NamespaceScoped() bool                                          { return s.namespaced }
-func (passThroughStrategy) AllowCreateOnUpdate() bool                                        { return false }
-func (passThroughStrategy) AllowUnconditionalUpdate() bool                                   { return true }
-func (passThroughStrategy) Canonicalize(runtime.Object)                                      {}
-func (passThroughStrategy) PrepareForCreate(context.Context, runtime.Object)                 {}
-func (passThroughStrategy) PrepareForUpdate(context.Context, runtime.Object, runtime.Object) {}
-func (passThroughStrategy) Validate(context.Context, runtime.Object) field.ErrorList         { return nil }
-func (passThroughStrategy) WarningsOnCreate(context.Context, runtime.Object) []string        { return nil }
-
-func (passThroughStrategy) ValidateUpdate(context.Context, runtime.Object, runtime.Object) field.ErrorList {
-	return nil
-}
-
-func (passThroughStrategy) WarningsOnUpdate(context.Context, runtime.Object, runtime.Object) []string {
-	return nil
 }

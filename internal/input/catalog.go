@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"sigs.k8s.io/cluster-api/util/contract"
 
 	"github.com/classcheck/classcheck/internal/input/crd"
 	"github.com/classcheck/classcheck/internal/input/manifest"
@@ -85,7 +84,7 @@ func (c *Catalog) lookup(kind schema.GroupKind) catalogEntry {
 	return entry
 }
 
-// loadEntry chooses among the copies of a kind's CRD, checks that Cluster API can use it, and decodes it.
+// loadEntry chooses among the copies of a kind's CRD, and decodes it.
 func (c *Catalog) loadEntry(kind schema.GroupKind) catalogEntry {
 	copies := c.sources[kind]
 	if len(copies) == 0 {
@@ -105,9 +104,6 @@ func (c *Catalog) loadEntry(kind schema.GroupKind) catalogEntry {
 
 	if source.GroupVersionKind().Version != "v1" {
 		return faultyEntry(source, model.StageAdmit, fieldpath.Keys("apiVersion"), "Kubernetes serves CRDs only in apiextensions.k8s.io/v1")
-	}
-	if name := contract.CalculateCRDName(kind.Group, kind.Kind); source.GetName() != name {
-		return faultyEntry(source, model.StageReconcile, fieldpath.Keys("metadata", "name"), "Cluster API looks for this CRD under the name "+name)
 	}
 
 	definition, err := decodeCRD(source)

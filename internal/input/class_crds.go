@@ -8,6 +8,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	capicontract "sigs.k8s.io/cluster-api/util/contract"
 
 	"github.com/classcheck/classcheck/internal/input/capimanifests"
 	"github.com/classcheck/classcheck/internal/input/crd"
@@ -53,6 +54,8 @@ type kindUse struct {
 	path  fieldpath.Path
 	// contract is the one that a stand-in gets.
 	contract string
+	// isOutsideClass is set if nothing refers to the kind, so that Cluster API never looks for its CRD.
+	isOutsideClass bool
 }
 
 // use returns the use of one of the reference's kinds.
@@ -81,6 +84,11 @@ func (c *Catalog) addCRD(class *Class, use kindUse) {
 		c.handleMissingCRD(class, use)
 		return
 	}
+	if name := capicontract.CalculateCRDName(kind.Group, kind.Kind); entry.source.GetName() != name && !use.isOutsideClass {
+		message := "Cluster API looks for this CRD under the name " + name
+		class.Problems = append(class.Problems, entry.source.Problem(model.StageReconcile, fieldpath.Keys("metadata", "name"), message))
+		return
+	}
 	if !crd.Serves(entry.definition, kind.Version) {
 		class.addNotServedProblem(use, entry.definition)
 		return
@@ -91,7 +99,7 @@ func (c *Catalog) addCRD(class *Class, use kindUse) {
 		inferredLabel = crd.ContractLabel(c.inferContract(use.template))
 	}
 	// The contract says where the topology controller writes, which makes no difference to a flavor.
-	if inferredLabel != "" && !class.IsFlavor() {
+	if inferredLabel != "" && !class.IsFlavor() && !use.isOutsideClass {
 		class.Notices = append(class.Notices, model.Notef(entry.source.Position(),
 			"the CRD for %s has no contract label; assuming %s: %s (a provider's kustomization usually adds it)",
 			kind.Kind, inferredLabel, kind.Version).InSeries(model.SeriesInferredContract))

@@ -76,6 +76,9 @@ func checkReplacement(subject string, before, after *unstructured.Unstructured, 
 
 	kind := after.GroupVersionKind()
 	isServed := kind.GroupKind() == ClusterKind && crd.SchemaOf(capimanifests.CRD(ClusterKind), kind.Version) != nil
+	if kind.Kind == "" {
+		return errors.New(subject + " takes away the Cluster's kind")
+	}
 	if kind != before.GroupVersionKind() && !isServed {
 		return fmt.Errorf("%s makes the Cluster a %s of %s", subject, kind.Kind, after.GetAPIVersion())
 	}

@@ -47,7 +47,8 @@ func (c *Catalog) addCRDsOfObjects(class *Class, objects []*manifest.Object) {
 			class.Problems = append(class.Problems, unservedVersion(object)...)
 		case !isInstalled:
 			installed[kind.GroupKind()] = kind.Version
-			c.addCRD(class, kindUse{kind: kind, template: kind, owner: object, contract: crd.ContractV1Beta2})
+			isOutside := slices.Contains(class.Others, object)
+			c.addCRD(class, kindUse{kind: kind, template: kind, owner: object, contract: crd.ContractV1Beta2, isOutsideClass: isOutside})
 		case version != kind.Version:
 			c.addOtherVersion(class, object, version)
 		}

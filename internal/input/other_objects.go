@@ -84,6 +84,6 @@ func (c *Catalog) addRemainingCRDs(class *Class) {
 
 		version, _ := apihelpers.GetCRDStorageVersion(entry.definition) // Without one, addCRD reports the versions.
 		stored := kind.WithVersion(version)
-		c.addCRD(class, kindUse{kind: stored, template: stored, owner: entry.source, contract: crd.ContractV1Beta2})
+		c.addCRD(class, kindUse{kind: stored, template: stored, owner: entry.source, contract: crd.ContractV1Beta2, isOutsideClass: true})
 	}
 }

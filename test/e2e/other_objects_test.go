@@ -50,6 +50,23 @@ var _ = Describe("Objects outside the class", ownServer, func() {
 		Expect(updated.Warnings()).To(BeEmpty())
 	})
 
+	It("may have a CRD whose plural is not the one that Cluster API would guess", func(ctx SpecContext) {
+		renamed := identityCRD.DeepCopy()
+		renamed.Spec.Names.Plural = "identitys"
+		renamed.Name = "identitys." + identityKind.Group
+		input := load(classcheck.Sources{Objects: []client.Object{renamed, newIdentity("admin")}, AllObjects: true})
+		Expect(env.Apply(ctx, input)).To(HaveObject("other/Identity/admin"))
+	})
+
+	It("are stored and refused as Kubernetes does it, if they are Secrets", func(ctx SpecContext) {
+		withKey := func(key string) *classcheck.Input {
+			secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: "token"}, StringData: map[string]string{key: "b"}}
+			return load(classcheck.Sources{Objects: []client.Object{secret}, AllObjects: true})
+		}
+		Expect(env.Apply(ctx, withKey("a"))).To(HaveObject("other/Secret/token", HavePath("data.a", "Yg==")))
+		Expect(env.Apply(ctx, withKey("a b"))).Error().To(MatchError(ContainSubstring("a valid config key must consist of")))
+	})
+
 	It("can be made by the spec's own client, with only CRDs in the input", func(ctx SpecContext) {
 		running := open(ctx, load(classcheck.Sources{Objects: []client.Object{identityCRD}, AllObjects: true}))
 		c, err := client.New(running.RESTConfig(), client.Options{})

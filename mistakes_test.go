@@ -51,6 +51,14 @@ func TestIntoRefusesATypeThatWouldHideValues(t *testing.T) {
 	g.Expect(topology.Into(worker, &clusterv1beta1.MachineDeployment{})).To(MatchError(ContainSubstring("is stored as v1beta2")))
 	g.Expect(topology.Into(worker, &struct{ corev1.Secret }{})).To(MatchError(ContainSubstring(`unknown field "spec"`)))
 	g.Expect(topology.Into(worker, clusterv1.MachineDeployment{})).To(MatchError(ContainSubstring("want a pointer")))
+	g.Expect(topology.Into(worker, &clusterv1.MachineDeploymentSpec{})).To(MatchError(HaveSuffix("the Go type is v1beta2.MachineDeploymentSpec")))
+	g.Expect(topology.Into(worker, new(*clusterv1.MachinePool))).To(MatchError(HaveSuffix("leave out a * or an &")))
+	g.Expect(topology.Into(worker, new(any))).To(MatchError(HaveSuffix("leave out a * or an &")))
+	g.Expect((*classcheck.Topology)(nil).Into(worker, &clusterv1.MachineDeployment{})).To(MatchError(HavePrefix("the topology is nil")))
+	var misplaced struct {
+		Replicas int `json:"replicas"`
+	}
+	g.Expect(topology.Into(worker, &misplaced)).To(MatchError(HaveSuffix("a MachineDeployment has no field replicas")))
 	g.Expect(topology.Into(worker, nil)).To(MatchError(ContainSubstring("want a pointer")))
 
 	var part struct {

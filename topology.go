@@ -27,6 +27,9 @@ func (t *Topology) Roles() []string { return t.contents().Roles() }
 
 // Objects returns copies of the objects that a role addresses. Finding none is an error.
 func (t *Topology) Objects(role string) ([]*unstructured.Unstructured, error) {
+	if t == nil {
+		return nil, handle.ErrNoTopology
+	}
 	parsed, err := model.ParseRoleOrOther(role)
 	if err != nil {
 		return nil, err

@@ -64,6 +64,8 @@ func TestGomegasMatchersReadTheObject(t *testing.T) {
 
 	expect(AsType[clusterv1.MachineDeployment](HaveField("Spec.Replicas", HaveValue(BeEquivalentTo(1)))), holds())
 	expect(AsType[clusterv1.MachineDeployment](HavePath("spec.replicas", 2)), fails(ContainSubstring("the topology controller sets it")))
+	expect(AsType[clusterv1.MachineDeployment](HaveField("Spec.Replicas", 1)), isAnError("but as a *int32"))
+	expect(AsType[clusterv1.MachineDeployment](HaveField("Spec.Replicas", HaveValue(Equal(1)))), isAnError("but as a int32"))
 	expect(AsType[clusterv1.MachinePool](HaveField("Spec.Replicas", BeNil())), isAnError("the object is a MachineDeployment"))
 }
 
@@ -98,6 +100,9 @@ func TestHaveNoObjectWith(t *testing.T) {
 	expect("controlPlane", HavePath(apiServerArgs+"[*].name", "audit-log-maxage"), fails(ContainSubstring("extraArgs[1].name")))
 	expect(workersMachines, HavePath("spec.template.spec.gpu", 2), isAnError(`did you mean "gpus"`))
 	expect("machineDeployment/*/healthCheck", HavePath("kind", "x"), isAnError("no object has the role"))
+	expect("controlPlane", HavePath(apiServerArgs, "audit-log-maxage"), isAnError("is a list"))
+	expect(workersMachines, HavePath("spec.template.spec.gpus", "2"), isAnError("is a number"))
+	expect(workersMachines, HaveField("Object", HavePath("spec.template.spec.gpus", 2)), isAnError("has to get the object itself"))
 	expect(workersMachines, nil, isAnError("the matcher is nil"))
 }
 

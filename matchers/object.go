@@ -112,8 +112,11 @@ func HaveNoObject(role string) types.GomegaMatcher {
 // topologyOf returns what is inside the actual value of an assertion, which has to be a topology.
 func topologyOf(actual any) (handle.Contents, error) {
 	topology, ok := actual.(*classcheck.Topology)
-	if !ok || topology == nil {
-		return handle.Contents{}, fmt.Errorf("want a *classcheck.Topology that is not nil, got a %T", actual)
+	if !ok {
+		return handle.Contents{}, fmt.Errorf("want a *classcheck.Topology, got a %T", actual)
+	}
+	if topology == nil {
+		return handle.Contents{}, handle.ErrNoTopology
 	}
 	return (*handle.Topology)(topology).Contents(), nil
 }

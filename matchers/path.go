@@ -48,6 +48,11 @@ func HavePath(path string, expected any) types.GomegaMatcher {
 			return verdict{}, err
 		}
 
+		if object.isSearched && len(want.matchers) == 0 {
+			if err := parsedPath.CheckScalar(root, want.plain); err != nil {
+				return verdict{}, err
+			}
+		}
 		if len(matches) == 0 {
 			return mismatched("there is no " + path), nil
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"sync"
 
 	"github.com/onsi/gomega/format"
@@ -81,6 +82,13 @@ func (s subject) runOn(pointer any, matchers []types.GomegaMatcher) (verdict, er
 
 	var verdicts []verdict
 	for _, matcher := range matchers {
+		if s.isSearched && losesSubject(matcher, false) {
+			return verdict{}, errors.New("within HaveNoObjectWith, HavePath has to get the object itself; write the whole path, without WithTransform or HaveField")
+		}
+		if err := checkGoValue(matcher, pointer); err != nil {
+			return verdict{}, err
+		}
+
 		result, err := runMatcher(matcher, pointer)
 		if err != nil {
 			return verdict{}, errors.New(err.Error() + adviceOn(matcher, pointer))
@@ -88,6 +96,28 @@ func (s subject) runOn(pointer any, matchers []types.GomegaMatcher) (verdict, er
 		verdicts = append(verdicts, result)
 	}
 	return allOf(verdicts), nil
+}
+
+// losesSubject reports whether a matcher hands one of ours a value that it has derived from the object.
+// Ours could then not tell that it is part of a search. isDerived says that the matcher itself gets such a value.
+func losesSubject(matcher any, isDerived bool) bool {
+	inPart := func(part types.GomegaMatcher) bool { return losesSubject(part, isDerived) }
+	switch typed := matcher.(type) {
+	case matcherFunc:
+		return isDerived
+	case *gomega.NotMatcher:
+		return inPart(typed.Matcher)
+	case *gomega.AndMatcher:
+		return slices.ContainsFunc(typed.Matchers, inPart)
+	case *gomega.OrMatcher:
+		return slices.ContainsFunc(typed.Matchers, inPart)
+	case *gomega.WithTransformMatcher:
+		return losesSubject(typed.Matcher, true)
+	case *gomega.HaveFieldMatcher:
+		return losesSubject(typed.Expected, true)
+	default:
+		return false
+	}
 }
 
 // adviceOn returns a further line for the error of a matcher that probably expected the provider's Go type, or else "".

@@ -42,6 +42,9 @@ func (f matcherFunc) FailureMessage(actual any) string {
 // NegatedFailureMessage implements [types.GomegaMatcher]. A verdict's text already fits the way in which it fails.
 func (f matcherFunc) NegatedFailureMessage(actual any) string { return f.FailureMessage(actual) }
 
+// String stands for the matcher where one of Gomega's, such as And, prints its parts.
+func (matcherFunc) String() string { return "(a matcher of classcheck)" }
+
 // runMatcher applies any Gomega matcher to a value, and returns its answer as a verdict.
 func runMatcher(matcher types.GomegaMatcher, actual any) (verdict, error) {
 	if matcher == nil {

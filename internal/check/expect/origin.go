@@ -89,6 +89,7 @@ func describeSkipped(object *model.ObjectTrace, path fieldpath.Path) []string {
 	writer := object.LastPatch(path)
 	fields := object.Below(path)
 	isOneValue := len(fields) == 1 && fields[0].Path.Equal(path)
+	overlaps := func(target fieldpath.Path) bool { return target.HasPrefix(path) || path.HasPrefix(target) }
 
 	var lines []string
 	for _, run := range object.Runs {
@@ -100,8 +101,14 @@ func describeSkipped(object *model.ObjectTrace, path fieldpath.Path) []string {
 		if run.WouldTouch == nil || (run.Outcome == model.NotSelected && writer != nil) {
 			continue
 		}
+		// The same goes for a patch that has one definition for each.
+		isMatchingSibling := func(other *model.Run) bool {
+			return other.Patch == run.Patch && other.Outcome != model.NotSelected && other.WouldTouch != nil && slices.ContainsFunc(other.WouldTouch(), overlaps)
+		}
+		if run.Outcome == model.NotSelected && slices.ContainsFunc(object.Runs, isMatchingSibling) {
+			continue
+		}
 
-		overlaps := func(target fieldpath.Path) bool { return target.HasPrefix(path) || path.HasPrefix(target) }
 		if slices.ContainsFunc(run.WouldTouch(), overlaps) {
 			lines = append(lines, fmt.Sprintf("patch %q%s would have written it, but %s", run.Patch, inParentheses(run.Position), whySkipped(run)))
 		}

@@ -30,6 +30,21 @@ func (p Path) checkSchema(schema *crd.Schema) error {
 	return nil
 }
 
+// CheckScalar returns an error if the schema of root rules out a scalar everywhere at the path, by its type or by a list of values.
+func (p Path) CheckScalar(root Match, value any) error {
+	if valueType := TypeOf(value); value == nil || valueType == typeMap || valueType == typeList {
+		return nil
+	}
+	walk := schemaWalk{root: root.schema, entersStrings: true}
+	schemas, _ := walk.follow([]*crd.Schema{root.schema}, p.segments) // Looking for the path reports one that cannot exist.
+
+	equals := condition{query: p.String(), operator: "==", literal: value}
+	if len(schemas) > 0 && every(schemas, func(schema *crd.Schema) bool { return equals.checkLiteral(schema) != nil }) {
+		return equals.checkLiteral(schemas[0])
+	}
+	return nil
+}
+
 // CheckFields returns an error if want, which is compared with the match,
 // has a field that the schema rules out, or a scalar of the wrong type in a field.
 // skip tells the scalars that stand for something else, and whose type says nothing.

@@ -53,9 +53,12 @@ func (p Path) Items(value any) []Path {
 
 // Find returns the path of the first item of the list at p that has text under key.
 func (p Path) Find(value any, key, text string) (Path, bool) {
-	for _, item := range p.Items(value) {
-		if item.Child(key).Text(value) == text {
-			return item, true
+	found, _ := p.Lookup(value)
+	list, _ := found.([]any)
+	for i, item := range list {
+		fields, _ := item.(map[string]any)
+		if itemText, _ := fields[key].(string); itemText == text {
+			return p.Item(i), true
 		}
 	}
 	return nil, false

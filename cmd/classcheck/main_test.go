@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/text/encoding/unicode"
@@ -56,6 +58,7 @@ func runScripts(t *testing.T, folder string) {
 			"edit":      edit,
 			"windows":   saveOnWindows,
 			"extension": serveExtension,
+			"round":     waitForRound,
 		},
 	})
 }
@@ -112,4 +115,21 @@ func serveExtension(script *testscript.TestScript, _ bool, _ []string) {
 	script.Defer(server.Stop)
 	script.Setenv("URL", server.URL)
 	script.Check(os.WriteFile(script.MkAbs("ca.pem"), server.CABundle, 0o600))
+}
+
+// waitForRound is the command `round N FILE`. It waits until a command with --watch has written its Nth answer to FILE, and prints that.
+func waitForRound(script *testscript.TestScript, _ bool, arguments []string) {
+	number, err := strconv.Atoi(arguments[0])
+	script.Check(err)
+
+	// The limit only keeps a broken test from hanging.
+	var text []byte
+	for start := time.Now(); time.Since(start) < 3*time.Minute; time.Sleep(20 * time.Millisecond) {
+		text, _ = os.ReadFile(script.MkAbs(arguments[1])) // The file may not be there yet.
+		if rounds := strings.Split(string(text), "waiting for a change"); len(rounds) > number {
+			fmt.Fprint(script.Stdout(), rounds[number-1])
+			return
+		}
+	}
+	script.Fatalf("there is no round %d in:\n%s", number, text)
 }

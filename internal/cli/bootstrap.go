@@ -40,7 +40,6 @@ ROLE is one of these, where NAME may be *:
   classcheck bootstrap controlPlane/init -f manifests --crds config/crd -o raw > user-data`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, arguments []string) error {
-			a.startSpare(command.Context(), &flags.engineFlags)
 			return a.bootstrap(command.Context(), &flags, arguments)
 		},
 	}

@@ -55,7 +55,6 @@ The exit code is 1 if a target failed, or else 2 if one could not be judged.`,
 				return err
 			}
 
-			a.startSpare(command.Context(), &flags.engineFlags)
 			return a.check(command.Context(), &flags, root)
 		},
 	}

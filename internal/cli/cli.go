@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/classcheck/classcheck/internal/cli/supervisor"
-	"github.com/classcheck/classcheck/internal/engine"
 	"github.com/classcheck/classcheck/internal/engine/provider"
 	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/report"
@@ -45,10 +44,10 @@ type app struct {
 	arguments []string
 	// worker is nil in the process that the user started.
 	worker *supervisor.Worker
-	// spare is the first API server, which starts while the input is read. It may be nil.
-	spare engine.Spare
 	// extensions is nil until extensionLauncher is called.
 	extensions *provider.Extensions
+	// watching is nil without --watch.
+	watching *watching
 }
 
 // Main runs the command line of this process and returns its exit code.
@@ -111,12 +110,18 @@ func (a *app) startsOwnWorkers(arguments []string) bool {
 }
 
 // runInWorker runs a command line in a worker process, and returns the exit code.
+// A worker of --watch leaves a memo, and is replaced if it asks for that or if the input has killed it.
 func (a *app) runInWorker(ctx context.Context, arguments []string) int {
-	code, err := supervisor.Run(ctx, arguments, supervisor.Service{})
-	if err != nil {
-		return a.fail(err)
+	var memo string
+	for {
+		code, err := supervisor.Run(ctx, arguments, supervisor.Service{Memo: &memo})
+		if err != nil {
+			code = a.fail(err)
+		}
+		if memo == "" || (code != exitToBeReplaced && !isRejection(err)) {
+			return code
+		}
 	}
-	return code
 }
 
 // run runs a command line in this process, and returns the exit code.

@@ -48,7 +48,6 @@ complete and check a Cluster of the class.`,
 			if err := flags.check(command, classNames); err != nil {
 				return err
 			}
-			a.startSpare(command.Context(), &flags.engineFlags)
 			return a.describe(command.Context(), &flags, classNames)
 		},
 	}

@@ -75,7 +75,6 @@ the classes and flavors of the current folder, as check does.`,
 				return err
 			}
 
-			a.startSpare(command.Context(), &flags.engineFlags)
 			if flags.isForRepository(command) {
 				return a.diffRepository(command.Context(), &flags)
 			}

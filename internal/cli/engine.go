@@ -8,24 +8,19 @@ import (
 
 	"github.com/classcheck/classcheck/internal/cli/supervisor"
 	"github.com/classcheck/classcheck/internal/engine"
-	"github.com/classcheck/classcheck/internal/engine/backend"
 	"github.com/classcheck/classcheck/internal/model"
 )
 
 // errInterrupted is the error of a command that a signal, such as Ctrl-C, has stopped.
 var errInterrupted = errors.New("interrupted")
 
-// startSpare starts the first embedded server in the background, so that it gets ready while the
-// input is read. A spare has the engine's default options, so there is none with --no-shortcuts.
-func (a *app) startSpare(ctx context.Context, flags *engineFlags) {
-	if flags.backend == backend.Embedded && !flags.noShortcuts {
-		a.spare = engine.StartSpare(ctx)
-	}
-}
-
 // withEngine makes an engine, and calls work with it and with a context that an interrupt ends.
 // By the time it returns it has stopped every server and deleted every namespace, also after an interrupt.
 func (a *app) withEngine(ctx context.Context, flags *engineFlags, work func(context.Context, *engine.Engine) error) error {
+	if a.watching != nil {
+		return a.watching.work(ctx, work)
+	}
+
 	running, err := a.newEngine(flags)
 	if err != nil {
 		return err
@@ -70,10 +65,10 @@ func (a *app) newEngine(flags *engineFlags) (*engine.Engine, error) {
 		return nil, err
 	}
 
-	options.Spare = a.spare
 	options.Extensions = a.extensionLauncher(flags)
 	if a.worker != nil {
 		options.Watch = a.worker.Watch
+		options.OnCases = a.worker.AllowCases
 	}
 	return engine.New(options)
 }

@@ -20,6 +20,7 @@ type engineFlags struct {
 	configFlags
 	backend      string
 	timeout      time.Duration
+	parallel     int
 	noShortcuts  bool
 	providers    providerFlag
 	featureGates featureGatesFlag
@@ -48,7 +49,8 @@ func (f *engineFlags) addEngineFlags(command *cobra.Command) {
 	flags.BoolVar(&f.existing.InstallCRDs, "install-crds", false, "for --backend existing, create the input's CRDs that the cluster lacks")
 	flags.BoolVar(&f.existing.KeepNamespaces, "keep-namespaces", false, "for --backend existing, leave the cases on the cluster")
 	flags.DurationVar(&f.timeout, "timeout", engine.DefaultTimeout, "the time that one class or one Cluster may take")
-	flags.BoolVar(&f.noShortcuts, "no-shortcuts", false, "give each case a new server and send it every dry run; slower, with the same result")
+	flags.IntVar(&f.parallel, "parallel", 0, "run at most `N` cases at once; by default one for each core")
+	flags.BoolVar(&f.noShortcuts, "no-shortcuts", false, "give each case a new server and send it every request; slower, with the same result")
 	f.addConfigFlags(command)
 }
 
@@ -63,11 +65,14 @@ func (f *engineFlags) engineOptions() (engine.Options, error) {
 		return engine.Options{}, fmt.Errorf("--timeout must be positive, not %s", f.timeout)
 	}
 
+	if f.parallel < 0 {
+		return engine.Options{}, fmt.Errorf("--parallel must be positive, not %d", f.parallel)
+	}
 	existing, err := f.existingOptions()
 	if err != nil {
 		return engine.Options{}, err
 	}
-	return engine.Options{Backend: f.backend, Timeout: f.timeout, NoShortcuts: f.noShortcuts, Existing: existing}, nil
+	return engine.Options{Backend: f.backend, Timeout: f.timeout, Parallel: f.parallel, NoShortcuts: f.noShortcuts, Existing: existing}, nil
 }
 
 // existingOptions returns the options of the existing backend, with the kubeconfig read.

@@ -38,7 +38,6 @@ ROLE is one of these, where NAME may be *:
   classcheck explain 'machineDeployment/*/infrastructure' spec.template.spec.disk -f manifests --crds config/crd`,
 		Args: cobra.MaximumNArgs(2),
 		RunE: func(command *cobra.Command, arguments []string) error {
-			a.startSpare(command.Context(), &flags.engineFlags)
 			return a.explain(command.Context(), &flags, arguments)
 		},
 	}

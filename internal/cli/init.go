@@ -37,7 +37,6 @@ A value that goes into a Secret is never copied; the suite has a stand-in for it
 		Example: "  classcheck init -f clusterclass.yaml -f cluster.yaml --crds config/crd --env-file vars.env",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, arguments []string) error {
-			a.startSpare(command.Context(), &flags.engineFlags)
 			return a.init(command.Context(), &flags, arguments)
 		},
 	}

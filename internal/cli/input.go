@@ -43,6 +43,9 @@ func (a *app) load(ctx context.Context, flags *inputFlags) (*selection, error) {
 	// An input that has an error still has Secrets to hide, and classes for lint to report on.
 	s.Input, err = input.Load(sources)
 	a.printer.Hide(s.Secrets)
+	if a.watching != nil {
+		a.watching.files.Add(s.Included...)
+	}
 	if flags.cluster == "" {
 		s.selectedClasses = s.Classes
 	}

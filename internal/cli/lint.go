@@ -21,6 +21,7 @@ import (
 type lintFlags struct {
 	inputFlags
 	reportFlags
+	watch          bool
 	strict         bool
 	explore        bool
 	exploreOptions explore.Options
@@ -41,14 +42,14 @@ The exit code is 1 if there is an error or, with --strict, a warning. A comment
   classcheck lint -f manifests --crds config/crd --strict --explore`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			if err := flags.files.clear(slices.Concat(flags.sourcePaths(), flags.connectionPaths())); err != nil {
-				return err
-			}
 			if !flags.explore && (command.Flags().Changed("explore-limit") || command.Flags().Changed("seed")) {
 				a.printer.Notices(model.Warningf(model.Position{}, "nothing is explored, since --explore-limit and --seed work only with --explore"))
 			}
-			a.startSpare(command.Context(), &flags.engineFlags)
-			return a.lint(command.Context(), &flags)
+			lint := func(ctx context.Context) error { return a.lint(ctx, &flags) }
+			if flags.watch && len(flags.sources.Files) > 0 {
+				return a.watch(command.Context(), &flags.engineFlags, flags.files, flags.sourcePaths(), lint)
+			}
+			return lint(command.Context())
 		},
 	}
 
@@ -57,6 +58,7 @@ The exit code is 1 if there is an error or, with --strict, a warning. A comment
 	flags.addBootstrapSizeFlag(command)
 	flags.addReportFlags(command, report.Formats(report.Findings{}))
 	flags.addLintFlags(command)
+	addWatchFlag(command, &flags.watch)
 	return command
 }
 
@@ -86,6 +88,9 @@ func (f *lintFlags) isFailure(finding lint.Finding) bool {
 
 // lint checks the input, and reports the findings.
 func (a *app) lint(ctx context.Context, flags *lintFlags) error {
+	if err := flags.files.clear(slices.Concat(flags.sourcePaths(), flags.connectionPaths())); err != nil {
+		return err
+	}
 	search, err := flags.search("lint")
 	if err != nil {
 		return err
@@ -157,7 +162,12 @@ func (a *app) runLinter(ctx context.Context, flags *lintFlags, search *explore.O
 	}
 
 	err = a.withEngine(ctx, &flags.engineFlags, func(ctx context.Context, running *engine.Engine) (err error) {
-		result, err = linter.Run(ctx, running, s.clustersAndExamples(), search)
+		if a.watching == nil {
+			result, err = linter.Run(ctx, running, s.clustersAndExamples(), search)
+		} else {
+			result, err = a.watching.lints.Run(ctx, running, s.Input, s.clustersAndExamples(), search)
+			a.noteReused(a.watching.lints.Reused, "classes")
+		}
 		if flags.wantsHTML() {
 			drawClusters(ctx, page, running, result.Runs)
 		}

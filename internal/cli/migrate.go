@@ -41,7 +41,6 @@ What cannot be converted or proved is listed, and exits 1.`,
 			if err := flags.check(); err != nil {
 				return err
 			}
-			a.startSpare(command.Context(), &flags.engineFlags)
 			return a.withEngine(command.Context(), &flags.engineFlags, func(ctx context.Context, running *engine.Engine) error {
 				return a.migrate(ctx, running, &flags)
 			})

@@ -36,7 +36,6 @@ is the same in every run.`,
   classcheck render -f manifests --crds config/crd --var workerNumCores=8 --output-dir out`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			a.startSpare(command.Context(), &flags.engineFlags)
 			return a.render(command.Context(), &flags)
 		},
 	}

@@ -42,7 +42,6 @@ no Cluster, one is made up. The server asks for no password.`,
 			if a.worker == nil && supervisor.Supported {
 				return a.serveThroughWorkers(command.Context(), &flags)
 			}
-			a.startSpare(command.Context(), &flags.engineFlags)
 			return a.serve(command.Context(), &flags)
 		},
 	}

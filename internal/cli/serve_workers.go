@@ -10,7 +10,7 @@ import (
 	"github.com/classcheck/classcheck/internal/serve"
 )
 
-// exitToBeReplaced is the exit code with which a worker of serve asks for a new one. Users never see it.
+// exitToBeReplaced is the exit code with which a worker of serve or of --watch asks for a new one. Users never see it.
 const exitToBeReplaced = 75
 
 // serveThroughWorkers runs serve in the process that the user started. It passes each request

@@ -31,6 +31,7 @@ type testFlags struct {
 	shard string
 	// capiVersion wins over that of each suite.
 	capiVersion string
+	watch       bool
 	failFast    bool
 	update      bool
 	coverage    bool
@@ -53,8 +54,18 @@ A suite names its own input, and sees nothing of the environment.`,
 				return err
 			}
 			flags.capiVersion = cmp.Or(flags.capiVersion, flags.config.CAPIVersion)
-			a.startSpare(command.Context(), &flags.engineFlags)
-			return a.test(command.Context(), &flags, paths)
+			if err := flags.validate(); err != nil {
+				return err
+			}
+			if len(paths) == 0 {
+				paths = []string{"."}
+			}
+
+			test := func(ctx context.Context) error { return a.test(ctx, &flags, paths) }
+			if flags.watch {
+				return a.watch(command.Context(), &flags.engineFlags, flags.files, paths, test)
+			}
+			return test(command.Context())
 		},
 	}
 
@@ -67,6 +78,7 @@ A suite names its own input, and sees nothing of the environment.`,
 	set.BoolVar(&flags.coverage, "coverage", false, "list what is not covered")
 	set.IntVar(&flags.minCoverage, "min-coverage", 0, "exit 1 if the coverage is below `PERCENT`")
 	set.BoolVar(&flags.mutate, "mutate", false, "drop each patch operation in turn, and exit 1 if no test misses one")
+	addWatchFlag(command, &flags.watch)
 	addCAPIVersionFlag(command, &flags.capiVersion)
 	flags.addEngineFlags(command)
 	flags.addReportFlags(command, report.Formats(report.Tests{}))
@@ -75,9 +87,6 @@ A suite names its own input, and sees nothing of the environment.`,
 
 // test runs the suites at or below the paths, and reports the results.
 func (a *app) test(ctx context.Context, flags *testFlags, paths []string) error {
-	if err := flags.validate(); err != nil {
-		return err
-	}
 	extensions, err := flags.parseExtensions()
 	if err != nil {
 		return err
@@ -88,9 +97,6 @@ func (a *app) test(ctx context.Context, flags *testFlags, paths []string) error 
 		}
 	}
 
-	if len(paths) == 0 {
-		paths = []string{"."}
-	}
 	all, passedOver, err := suite.Load(paths...)
 	a.printer.Notices(passedOver...)
 	clearErr := flags.files.clear(slices.Concat(paths, suite.Inputs(all), flags.providers.paths(), flags.connectionPaths()))
@@ -121,6 +127,13 @@ func (a *app) test(ctx context.Context, flags *testFlags, paths []string) error 
 			return err
 		}
 
+		if a.watching != nil {
+			if err := a.watching.useGates(runner.FeatureGatesOf(cases[0])); err != nil {
+				return err
+			}
+			runner.History = a.watching.tests
+			defer func() { a.noteReused(runner.History.Reused(), "tests") }()
+		}
 		err := a.runCases(ctx, runner, cases, flags, &tests)
 		if flags.wantsHTML() && !tests.Untraced {
 			drawTests(ctx, &page, runner, tests.Results)
@@ -158,8 +171,11 @@ func testsExitCode(tests report.Tests) error {
 	return nil
 }
 
-// validate checks the flags that are about coverage.
+// validate fails for flags that are out of range, or that do not go together.
 func (f *testFlags) validate() error {
+	if f.watch && f.update {
+		return errors.New("--update does not go with --watch, since it would accept every change as it is saved")
+	}
 	if f.minCoverage < 0 || f.minCoverage > 100 {
 		return errors.New("--min-coverage takes a percentage from 0 to 100")
 	}

@@ -59,6 +59,7 @@ func Bounded[T any](parent context.Context, e *Engine, start model.Problem, work
 	if parent.Err() != nil {
 		return none, context.Cause(parent)
 	}
+	e.hasUnboundedWork.Store(true)
 	place := *current.Load()
 	place.Message += fmt.Sprintf(" was not finished at the time-out of %s", e.options.Timeout)
 	return none, model.Lack(place)

@@ -38,11 +38,13 @@ type Options struct {
 	Providers []driver.Provider
 	// Extensions, if set, starts the extensions that have a command, and the caller stops it. Otherwise the engine has its own.
 	Extensions *provider.Extensions
-	// Spare, if set, is the first server. It is only for the embedded backend without Providers.
-	Spare Spare
-	// NoShortcuts gives each case a new server, and sends every dry run to it. That is slower,
-	// and must give the same result. On an existing cluster there are no shortcuts to turn off.
+	// NoShortcuts gives each case a new server, sends every dry run and status to it, and keeps all Clusters of a class on one.
+	// That is slower, and must give the same result. On an existing cluster there are no shortcuts to turn off.
 	NoShortcuts bool
+	// Parallel bounds the cases that run at once. It is the number of cores if left zero.
+	Parallel int
+	// OnCases, if set, hears how many cases are about to run at once, so that memory can be allowed for them.
+	OnCases func(count int)
 	// Timeout bounds each step of a case, but not the wait for a server. It is DefaultTimeout if left zero.
 	Timeout time.Duration
 	// BoundsWait makes Timeout bound that wait too, on a backend that has only one server. It is for callers that keep cases open.
@@ -72,6 +74,8 @@ type Engine struct {
 	turns atomic.Int32
 	// timeouts counts the steps that were abandoned at the time-out.
 	timeouts atomic.Int32
+	// hasUnboundedWork is set once Bounded has abandoned work at the time-out.
+	hasUnboundedWork atomic.Bool
 }
 
 // A serverSource gives each case a server, or a part of one, with nothing else in it.
@@ -103,6 +107,7 @@ func New(options Options) (*Engine, error) {
 		return nil, err
 	}
 	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
+	options.Parallel = cmp.Or(options.Parallel, runtime.GOMAXPROCS(0))
 
 	if options.Backend != backend.Existing {
 		return newLocalEngine(options)
@@ -149,9 +154,9 @@ func (o Options) validate() error {
 	}
 }
 
-// newEngine returns an engine that runs a case on each core, if the servers allow for that.
+// newEngine returns an engine that runs Options.Parallel cases at once, if the servers allow for that.
 func newEngine(options Options, servers serverSource) *Engine {
-	concurrency := runtime.GOMAXPROCS(0)
+	concurrency := options.Parallel
 	if servers.isExclusive() {
 		concurrency = 1
 	}
@@ -175,6 +180,7 @@ func (e *Engine) Lease(ctx context.Context, class *input.Class) (*Lease, error) 
 		return nil, err
 	}
 	freeSlot := sync.OnceFunc(func() { <-e.slots })
+	e.announceCases(len(e.slots))
 
 	server, err := e.servers.acquire(ctx, class)
 	if err != nil {

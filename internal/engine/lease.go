@@ -49,6 +49,12 @@ func (s Step) IsPastLimit() bool {
 	return s.Err != nil && slices.ContainsFunc(model.ProblemsIn(s.Err), driver.IsPastLimit)
 }
 
+// isJudged reports whether the step ended in a verdict: a pass, or a rejection.
+func (s Step) isJudged() bool {
+	_, isRejection := errors.AsType[*model.Rejection](s.Err)
+	return s.Err == nil || isRejection
+}
+
 // Install creates a class and its templates, or updates those that are there.
 func (l *Lease) Install(ctx context.Context, class *input.Class) Step {
 	step := l.runWithTimeout(ctx, class.Object, func(ctx context.Context) Step {

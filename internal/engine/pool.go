@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"runtime"
 	"slices"
 	"sync"
 
@@ -14,7 +13,7 @@ import (
 	"github.com/classcheck/classcheck/internal/input"
 )
 
-// defaultMaxIdle is how many servers are kept for later cases, unless there are more cores than that.
+// defaultMaxIdle is how many servers are kept for later cases, unless more cases than that run at once.
 const defaultMaxIdle = 4
 
 var errStopped = errors.New("the environment is stopped")
@@ -24,7 +23,6 @@ type pool struct {
 	backend     backend.Backend
 	providers   *local.Providers
 	extensions  *provider.Extensions
-	spare       Spare
 	maxIdle     int
 	noShortcuts bool
 
@@ -51,8 +49,7 @@ func newPool(options Options, managers ...local.Manager) (*pool, error) {
 		backend:     servers,
 		providers:   providers,
 		extensions:  options.Extensions,
-		spare:       options.Spare,
-		maxIdle:     max(defaultMaxIdle, runtime.GOMAXPROCS(0)),
+		maxIdle:     max(defaultMaxIdle, options.Parallel),
 		noShortcuts: options.NoShortcuts,
 		running:     map[*local.Server]bool{},
 	}, nil
@@ -125,21 +122,16 @@ func (p *pool) takeIdle(class *input.Class, crds input.CRDSet) (server *local.Se
 	return server, true, nil
 }
 
-// start starts a server with these CRDs, or takes the spare one.
+// start starts a server with these CRDs.
 func (p *pool) start(ctx context.Context, crds input.CRDSet) (*local.Server, error) {
 	// The CRDs are validated while the server starts.
 	validated := make(chan error, 1)
 	go func() { validated <- crds.Validate(ctx) }()
 
-	server := p.spare.take()
-	if server == nil {
-		var err error
-		server, err = local.Start(ctx, p.backend, p.providers)
-		if err != nil {
-			return nil, cmp.Or(<-validated, err)
-		}
+	server, err := local.Start(ctx, p.backend, p.providers)
+	if err != nil {
+		return nil, cmp.Or(<-validated, err)
 	}
-
 	if err := <-validated; err != nil {
 		server.Stop()
 		return nil, err

@@ -34,8 +34,6 @@ func newPools(options Options) (*pools, error) {
 		return nil, err
 	}
 
-	// The spare server has no manager's webhooks.
-	options.Spare = nil
 	return &pools{
 		options:     options,
 		plain:       plain,

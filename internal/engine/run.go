@@ -24,20 +24,14 @@ type Run struct {
 // Runs are the results for a whole input.
 type Runs []Run
 
-// Run judges the Clusters, their classes, and the further classes given. Each class has a server to itself.
+// Run judges the Clusters, their classes, and the further classes given. No two classes share a server.
 func (e *Engine) Run(ctx context.Context, clusters []*input.Cluster, classes ...*input.Class) Runs {
-	order, clustersOf := groupByClass(clusters, classes)
+	order, clustersOf := input.GroupByClass(clusters, classes)
 
 	var runs Runs
 	for _, class := range order {
-		run, lease := e.Open(ctx, class, clustersOf[class])
+		run, isAbandoned := e.runClass(ctx, class, clustersOf[class])
 		runs = append(runs, run)
-		if lease == nil {
-			continue
-		}
-
-		isAbandoned := lease.Abandoned()
-		lease.Close()
 		if isAbandoned {
 			break // The runaway work is still using a core, and perhaps ever more memory.
 		}
@@ -45,22 +39,18 @@ func (e *Engine) Run(ctx context.Context, clusters []*input.Cluster, classes ...
 	return runs
 }
 
-// groupByClass lists each class once, first those of the Clusters and then the further ones, and finds the Clusters of each.
-func groupByClass(clusters []*input.Cluster, further []*input.Class) (order []*input.Class, clustersOf map[*input.Class][]*input.Cluster) {
-	clustersOf = map[*input.Class][]*input.Cluster{}
-	for _, cluster := range clusters {
-		if clustersOf[cluster.Class] == nil {
-			order = append(order, cluster.Class)
-		}
-		clustersOf[cluster.Class] = append(clustersOf[cluster.Class], cluster)
+// runClass judges one class with its Clusters, and reports whether some work was abandoned.
+func (e *Engine) runClass(ctx context.Context, class *input.Class, clusters []*input.Cluster) (run Run, isAbandoned bool) {
+	if servers := e.serversFor(class, clusters); servers > 1 {
+		return e.runFleet(ctx, class, clusters, servers)
 	}
 
-	for _, class := range further {
-		if !slices.Contains(order, class) {
-			order = append(order, class)
-		}
+	run, lease := e.Open(ctx, class, clusters)
+	if lease == nil {
+		return run, false
 	}
-	return order, clustersOf
+	defer lease.Close()
+	return run, lease.Abandoned()
 }
 
 // Open runs one class and leaves its server leased. The lease is nil if no server was reached.
@@ -81,8 +71,7 @@ func (e *Engine) Open(ctx context.Context, class *input.Class, clusters []*input
 
 	// The Clusters of a class that was rejected are still checked, for problems of their own.
 	run.Install = lease.Install(ctx, class)
-	_, isRejection := errors.AsType[*model.Rejection](run.Install.Err)
-	if run.Install.Err != nil && !isRejection {
+	if !run.Install.isJudged() {
 		return run, lease
 	}
 

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -94,11 +95,16 @@ func printStep(out *strings.Builder, step Step) {
 	}
 }
 
+// timestamp matches a time in a condition.
+var timestamp = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:]+Z`)
+
 func printTopology(out *strings.Builder, topology *model.Topology) {
 	for i, object := range topology.Printable() {
 		// The generation shows a write that changed the spec and was then changed back.
 		fmt.Fprintln(out, object.Role, topology.Objects[i].GetGeneration(), model.JSON(object.Object))
 	}
+	status := topology.StableNames.Replace(model.JSON(topology.Cluster().Object["status"]))
+	fmt.Fprintln(out, "status:", timestamp.ReplaceAllString(status, "TIME"))
 	if topology.Update != nil {
 		fmt.Fprintln(out, "rollouts:", topology.Update.Rollouts)
 	}
@@ -133,8 +139,51 @@ func TestShortcutsChangeNoResult(t *testing.T) {
 	g.Expect(fast["create"].DryRuns()).NotTo(BeEmpty())
 	g.Expect(len(fast["create"].DryRuns())).To(BeNumerically("<", len(slow["create"].DryRuns())))
 
+	// It shows the writes of the Cluster's status that are left out too.
+	isClusterStatus := HaveField("Path", HaveSuffix("/clusters/one/status"))
+	var fastWrites, slowWrites []drivertest.Patch
+	g.Expect(fast["create"].Patches).To(ContainElement(isClusterStatus, &fastWrites))
+	g.Expect(slow["create"].Patches).To(ContainElement(isClusterStatus, &slowWrites))
+	g.Expect(fastWrites).To(HaveLen(1))
+	g.Expect(slowWrites).To(HaveLen(3))
+
 	// A case that is repeated shows the remembered ones.
 	g.Expect(fast["create again"].DryRuns()).To(BeEmpty())
 	g.Expect(slow["create again"].DryRuns()).To(HaveLen(len(slow["create"].DryRuns())))
 	g.Expect(len(fast["scale again"].DryRuns())).To(BeNumerically("<", len(fast["scale there and back"].DryRuns())))
+}
+
+func TestSeveralServersChangeNoResultOfAFleet(t *testing.T) {
+	for name, c := range map[string]struct {
+		class   builder.ClassBuilder
+		servers int
+	}{
+		"names that differ":   {drivertest.Class(), 2},
+		"names that coincide": {drivertest.Class().InfrastructureNaming("network"), 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			g := NewWithT(t)
+			builders := []builder.Builder{c.class}
+			for i, size := range []string{"small", "large", "huge", "small", "large", "small", "small", "large"} {
+				builders = append(builders, builder.Cluster(fmt.Sprint("c", i), "demo").Version(drivertest.NextVersion).Variable("size", size))
+			}
+			fleet := drivertest.Load(t, builders...)
+
+			transcript := func(e *Engine) string {
+				var out strings.Builder
+				for _, step := range e.Run(t.Context(), fleet.Clusters).Steps() {
+					printStep(&out, step)
+				}
+				return out.String()
+			}
+			fastEngine, fastSpy := newSpiedEngine(t, Options{Parallel: 2})
+			slowEngine, slowSpy := newSpiedEngine(t, Options{Parallel: 2, NoShortcuts: true})
+
+			want := transcript(slowEngine)
+			g.Expect(want).To(And(ContainSubstring("huge"), ContainSubstring("c7")))
+			g.Expect(transcript(fastEngine)).To(Equal(want))
+			g.Expect(fastSpy.Take().Starts).To(Equal(c.servers))
+			g.Expect(slowSpy.Take().Starts).To(Equal(1))
+		})
+	}
 }

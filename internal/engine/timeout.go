@@ -111,5 +111,8 @@ func (l *Lease) timeoutError(place model.Problem) error {
 	}
 }
 
+// HasRunaway reports whether any work was abandoned at the time-out, in a step or in Bounded.
+func (e *Engine) HasRunaway() bool { return e.Timeouts() > 0 || e.hasUnboundedWork.Load() }
+
 // Timeouts counts the steps so far that were abandoned at the time-out. Each may keep a core busy for good.
 func (e *Engine) Timeouts() int { return int(e.timeouts.Load()) }

@@ -147,3 +147,21 @@ func Files(classes []*Class, clusters []*Cluster) []*manifest.File {
 	}
 	return slices.Collect(maps.Values(files))
 }
+
+// GroupByClass lists each class once, first those of the Clusters and then the further ones, and finds the Clusters of each.
+func GroupByClass(clusters []*Cluster, further []*Class) (order []*Class, clustersOf map[*Class][]*Cluster) {
+	clustersOf = map[*Class][]*Cluster{}
+	for _, cluster := range clusters {
+		if clustersOf[cluster.Class] == nil {
+			order = append(order, cluster.Class)
+		}
+		clustersOf[cluster.Class] = append(clustersOf[cluster.Class], cluster)
+	}
+
+	for _, class := range further {
+		if !slices.Contains(order, class) {
+			order = append(order, class)
+		}
+	}
+	return order, clustersOf
+}

@@ -64,6 +64,28 @@ func (c *Cluster) FixedName(role model.Role) (string, fieldpath.Path) {
 	return name, path
 }
 
+// ShareNames reports whether two of the Clusters have the same name in one namespace, or may give that to an object.
+func ShareNames(clusters []*Cluster) bool {
+	owners := map[[2]string]*Cluster{}
+	for _, cluster := range clusters {
+		names := []string{cluster.GetName()}
+		for _, role := range append(cluster.Workers(), model.RoleInfrastructure, model.RoleControlPlane) {
+			if name, path := cluster.FixedName(role); path != nil {
+				names = append(names, name)
+			}
+		}
+
+		for _, name := range names {
+			key := [2]string{cluster.GetNamespace(), name}
+			if owner := owners[key]; owner != nil && owner != cluster {
+				return true
+			}
+			owners[key] = cluster
+		}
+	}
+	return false
+}
+
 // A NameCollision is a set of workers of one kind that get the same name.
 type NameCollision struct {
 	Name  string

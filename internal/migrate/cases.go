@@ -8,7 +8,6 @@ import (
 	"github.com/classcheck/classcheck/internal/check/diff"
 	"github.com/classcheck/classcheck/internal/check/lint/explore"
 	"github.com/classcheck/classcheck/internal/check/patchcase"
-	"github.com/classcheck/classcheck/internal/engine"
 	"github.com/classcheck/classcheck/internal/input"
 	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/safefile"
@@ -120,7 +119,7 @@ func (m *migration) patchCases(ctx context.Context, start diff.Pair) ([]diff.Pai
 	// Each patch has two places: one for on, and one for off.
 	pairs := make([][]diff.Pair, 2*len(patches))
 	errs := make([]error, len(pairs))
-	engine.Each(len(pairs), func(i int) {
+	m.Engine.Each(len(pairs), func(i int) {
 		var found *patchcase.Case
 		found, errs[i] = finder.Find(ctx, patches[i/2], i%2 == 0)
 		if found != nil {

@@ -1,17 +1,12 @@
 package serve
 
 import (
-	"crypto/sha256"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 
 	"github.com/classcheck/classcheck/internal/input"
-	"github.com/classcheck/classcheck/internal/input/manifest"
+	"github.com/classcheck/classcheck/internal/input/filewatch"
 )
 
 // Files are the input, which is read again whenever a request finds that a file has changed.
@@ -48,7 +43,7 @@ func (f *Files) current() *snapshot {
 
 	for {
 		// The revision is taken first, so that a file that is saved while we read counts as a change next time.
-		revision := f.revision()
+		revision := filewatch.Revision(sortedOnce(f.Paths))
 		if f.latest != nil && f.latest.revision == revision {
 			return f.latest
 		}
@@ -73,40 +68,6 @@ func (f *Files) addPaths(paths []string) bool {
 // sortedOnce returns the paths in order, each once.
 func sortedOnce(paths []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(paths)))
-}
-
-// revision returns a hash of the names, sizes and times of all files. It looks at the files
-// on demand and does not watch them, so nothing is missed while an editor swaps one for another.
-func (f *Files) revision() string {
-	hash := sha256.New()
-	for _, root := range sortedOnce(f.Paths) {
-		describeFile(hash, root)
-		describeManifestsBelow(hash, root)
-	}
-	return fmt.Sprintf("%.8x", hash.Sum(nil))
-}
-
-// describeManifestsBelow calls describeFile for each manifest below root, but not in hidden folders.
-func describeManifestsBelow(w io.Writer, root string) {
-	// The separator at the end makes the walk follow a root that is a symbolic link.
-	_ = filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-		isSubfolder := err == nil && entry.IsDir() && filepath.Clean(path) != filepath.Clean(root)
-		if isSubfolder && manifest.IsHidden(path) {
-			return filepath.SkipDir
-		}
-
-		if manifest.IsManifest(path) {
-			describeFile(w, path)
-		}
-		return nil
-	})
-}
-
-// describeFile writes a file's name, size and time. It writes nothing for a folder or a missing file.
-func describeFile(w io.Writer, path string) {
-	if info, err := os.Stat(path); err == nil && !info.IsDir() {
-		fmt.Fprintln(w, path, info.Size(), info.ModTime().UnixNano())
-	}
 }
 
 // choiceOf returns the name under which the page offers a Cluster. All made-up Clusters have the same name, so theirs has the class too.

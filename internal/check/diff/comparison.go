@@ -79,7 +79,7 @@ func (c *Comparison) Run(ctx context.Context) Result {
 	result := Result{Clusters: make([]*Outcome, len(c.Pairs)), ClassChanges: c.classChanges(), IsFresh: c.IsFresh}
 
 	inputNotices := make([][]model.Notice, len(c.Pairs))
-	engine.Each(len(c.Pairs), func(i int) {
+	c.Engine.Each(len(c.Pairs), func(i int) {
 		pair := c.Pairs[i]
 		outcome := newOutcome(pair)
 		_, notices, err := c.compare(ctx, pair, outcome)

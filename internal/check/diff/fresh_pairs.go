@@ -11,7 +11,6 @@ import (
 
 	"github.com/classcheck/classcheck/internal/check/lint/explore"
 	"github.com/classcheck/classcheck/internal/check/patchcase"
-	"github.com/classcheck/classcheck/internal/engine"
 	"github.com/classcheck/classcheck/internal/input"
 	"github.com/classcheck/classcheck/internal/input/variables"
 	"github.com/classcheck/classcheck/internal/model"
@@ -162,7 +161,7 @@ func (c *Comparison) patchCases(ctx context.Context, outcomes []*Outcome) ([]*Ou
 		// Each patch has two places: one for on, and one for off.
 		found := make([]*Outcome, 2*len(names))
 		warnings := make([][]model.Notice, len(found))
-		engine.Each(len(found), func(j int) { found[j], warnings[j] = switcher.outcomeOf(ctx, names[j/2], j%2 == 0) })
+		c.Engine.Each(len(found), func(j int) { found[j], warnings[j] = switcher.outcomeOf(ctx, names[j/2], j%2 == 0) })
 		for _, outcome := range withoutRepeatedCases(found) {
 			cases = append(cases, outcome)
 			c.Switched = append(c.Switched, *outcome.pair)

@@ -85,7 +85,7 @@ func (c *checker) check(ctx context.Context) (*Result, error) {
 
 	outcomes := make([]*outcome, len(jobs))
 	judgeJobs := func(ctx context.Context, running *engine.Engine) {
-		engine.Each(len(jobs), func(i int) {
+		running.Each(len(jobs), func(i int) {
 			outcomes[i] = c.judgeCase(ctx, running, jobs[i])
 			step()
 		})

@@ -70,7 +70,7 @@ func (r *reviewer) review(ctx context.Context) error {
 		err := r.result.options.WithEngine(ctx, func(ctx context.Context, running *engine.Engine) error {
 			step, finish := r.result.options.startProgress(len(reviews))
 			defer finish()
-			engine.Each(len(reviews), func(i int) {
+			running.Each(len(reviews), func(i int) {
 				r.compare(ctx, running, reviews[i])
 				step()
 			})

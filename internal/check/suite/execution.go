@@ -180,7 +180,7 @@ func (e *execution) loadInput(sources input.Sources) (*input.Input, error) {
 	// An existing cluster calls its own extensions, whatever a suite says.
 	suiteSkips := sources.SkipExternalPatches && e.runner.Engine.Management == nil
 	sources.SkipExternalPatches = suiteSkips || e.runner.SkipExternalPatches
-	sources.FeatureGates = e.runner.featureGatesOf(e.result.Case)
+	sources.FeatureGates = e.runner.FeatureGatesOf(e.result.Case)
 	sources.CAPIVersion = cmp.Or(e.runner.CAPIVersion, sources.CAPIVersion)
 
 	sources, err = e.runner.withProviders(e.result.Case, sources)
@@ -193,6 +193,7 @@ func (e *execution) loadInput(sources input.Sources) (*input.Input, error) {
 	e.secrets = e.secrets.And(loaded.Secrets)
 	e.runner.addSecrets(loaded.Secrets)
 	e.runner.addTexts(loaded.Texts...)
+	e.runner.History.dependOn(e.result.Case, loaded.Included...)
 
 	if e.dropped != nil {
 		loaded = loaded.WithClasses(func(class *input.Class) *input.Class { return withoutOperation(class, *e.dropped) })

@@ -27,8 +27,8 @@ func (d *decoder) validateManagementSettings(file File) {
 	}
 }
 
-// featureGatesOf returns the feature gates for a case: the suite's, with the runner's over them.
-func (r *Runner) featureGatesOf(c *Case) input.FeatureGates {
+// FeatureGatesOf returns the feature gates for a case: the suite's, with the runner's over them.
+func (r *Runner) FeatureGatesOf(c *Case) input.FeatureGates {
 	gates := input.FeatureGates{}
 	// An existing cluster has its own gates, so the suite's play no part.
 	if r.Engine.Management == nil {
@@ -43,7 +43,7 @@ func (r *Runner) featureGatesOf(c *Case) input.FeatureGates {
 func (r *Runner) CheckFeatureGates(cases []*Case) error {
 	for _, c := range cases {
 		first := cases[0]
-		if name, differs := r.featureGatesOf(first).Difference(r.featureGatesOf(c)); differs {
+		if name, differs := r.FeatureGatesOf(first).Difference(r.FeatureGatesOf(c)); differs {
 			return model.Lack(model.Problem{
 				Position: c.suite.Locate(featureGatesPath),
 				Message:  fmt.Sprintf("this suite and %s differ in the feature gate %s, and a run has one set of gates", first.File, name),

@@ -46,6 +46,8 @@ type Runner struct {
 	CAPIVersion string
 	// Done, if set, is called after each case or mutant, to show progress.
 	Done func()
+	// History, if set, has the results of earlier runs that still hold.
+	History *History
 
 	// mu guards the fields below.
 	mu sync.Mutex
@@ -76,15 +78,27 @@ func (r *Runner) RunAll(ctx context.Context, cases []*Case) []Result {
 			return
 		}
 
-		result := r.execute(ctx, cases[i], nil).result
-		result.applyKnownFailure()
-		result.observed = r.deduplicate(result.observed)
+		result := r.run(ctx, cases[i])
 		if result.Status != Passed {
 			anyFailed.Store(true)
 		}
 		results[i] = result
 	})
+	r.History.share(r)
 	return results
+}
+
+// run returns the result of one case.
+func (r *Runner) run(ctx context.Context, c *Case) Result {
+	if known, isKnown := r.History.begin(c); isKnown {
+		return known
+	}
+
+	result := r.execute(ctx, c, nil).result
+	result.applyKnownFailure()
+	result.observed = r.deduplicate(result.observed)
+	r.History.keep(result)
+	return result
 }
 
 // Secrets returns the Secrets of every input that was read so far.
@@ -163,9 +177,9 @@ func (r *Runner) deduplicate(observed *observation) *observation {
 	return observed
 }
 
-// inParallel calls work for 0 to count-1 on all cores, and calls Done after each.
+// inParallel calls work for 0 to count-1 side by side, and calls Done after each.
 func (r *Runner) inParallel(count int, work func(i int)) {
-	engine.Each(count, func(i int) {
+	r.Engine.Each(count, func(i int) {
 		work(i)
 		if r.Done != nil {
 			r.Done()

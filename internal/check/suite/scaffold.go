@@ -156,7 +156,7 @@ func (s *scaffolder) testsOfPatches(ctx context.Context) ([]Test, []model.Notice
 	tests := make([][]Test, len(patches))
 	notices := make([][]model.Notice, len(patches))
 	errs := make([]error, len(patches))
-	engine.Each(len(patches), func(i int) {
+	s.engine.Each(len(patches), func(i int) {
 		tests[i], notices[i], errs[i] = s.testsOf(ctx, patches[i], objections)
 	})
 	return slices.Concat(tests...), slices.Concat(notices...), errors.Join(errs...)

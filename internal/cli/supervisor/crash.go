@@ -40,18 +40,25 @@ func explainCrash(working []model.Problem, stderr string) error {
 	return model.Reject(suspects(working, cause)...)
 }
 
-// explainMemoryLimit returns the error for a worker that the supervisor killed at memoryLimit.
-// It is a rejection only if a patch was running. Otherwise nothing shows that the input is at fault.
-func explainMemoryLimit(working []model.Problem) error {
-	if len(working) == 0 {
-		return model.Lack(model.Problem{Message: outOfMemory})
+// explainMemoryLimit returns the error for a worker that the supervisor killed at its memory limit.
+// It is a rejection only if a patch was running while the last quarter filled up. A patch that
+// began later was merely there, and nothing then shows that the input is at fault.
+func explainMemoryLimit(worker *workerState) error {
+	limit := worker.memoryLimit()
+	cause := outOfMemory
+	if limit > baseMemoryLimit {
+		cause = fmt.Sprintf("ran out of memory, of which classcheck allows itself %d MiB for %d cases at once", limit>>20, worker.cases.Load())
 	}
 
-	problems := suspects(working, outOfMemory)
-	if slices.ContainsFunc(problems, isInPatch) {
+	problems := suspects(worker.workingSince(limit/4*3), cause)
+	switch {
+	case len(problems) == 0:
+		return model.Lack(model.Problem{Message: cause, Hint: "; give it fewer Clusters at a time"})
+	case slices.ContainsFunc(problems, isInPatch):
 		return model.Reject(problems...)
+	default:
+		return model.Lack(problems...)
 	}
-	return model.Lack(problems...)
 }
 
 // suspects returns the work that may have killed the worker, with the cause as its message.

@@ -72,8 +72,17 @@ func TestTheMemoryLimitIsTheInputsFaultOnlyInAPatch(t *testing.T) {
 	g := NewWithT(t)
 	inPatch := model.Problem{Object: "Cluster one", Patch: "disks"}
 	elsewhere := model.Problem{Object: "Cluster two"}
+	explain := func(cases int32, byLease map[int]work) error {
+		state := &workerState{byLease: byLease}
+		state.cases.Store(cases)
+		return explainMemoryLimit(state)
+	}
+	unblamed := model.Lack(model.Problem{Message: outOfMemory, Hint: "; give it fewer Clusters at a time"})
+	late := map[int]work{1: {Problem: inPatch, residentAtStart: 1500 << 20}}
 
-	g.Expect(explainMemoryLimit([]model.Problem{elsewhere, inPatch})).To(Equal(model.Reject(withCause(inPatch, outOfMemory))))
-	g.Expect(explainMemoryLimit([]model.Problem{elsewhere})).To(Equal(model.Lack(withCause(elsewhere, outOfMemory))))
-	g.Expect(explainMemoryLimit(nil)).To(Equal(model.Lack(model.Problem{Message: outOfMemory})))
+	g.Expect(explain(1, map[int]work{1: {Problem: elsewhere}, 2: {Problem: inPatch}})).To(Equal(model.Reject(withCause(inPatch, outOfMemory))))
+	g.Expect(explain(1, map[int]work{1: {Problem: elsewhere}})).To(Equal(model.Lack(withCause(elsewhere, outOfMemory))))
+	g.Expect(explain(1, nil)).To(Equal(unblamed))
+	g.Expect(explain(1, late)).To(Equal(unblamed), "the memory was nearly full before the patch began")
+	g.Expect(explain(64, late)).To(MatchError(ContainSubstring(`patch "disks": ran out of memory, of which classcheck allows itself 16600 MiB for 64 cases`)))
 }

@@ -71,10 +71,11 @@ func TestReadMessages(t *testing.T) {
 			test.work(&Worker{messages: json.NewEncoder(&pipe)})
 			pipe.WriteString(test.cutOff)
 
-			working, finished := readMessages(&pipe)
+			var state workerState
+			state.readMessages(&pipe)
 
-			g.Expect(working).To(ConsistOf(test.wantWorking))
-			g.Expect(finished).To(Equal(test.wantFinished))
+			g.Expect(state.working()).To(ConsistOf(test.wantWorking))
+			g.Expect(state.finished).To(Equal(test.wantFinished))
 		})
 	}
 }

@@ -55,6 +55,9 @@ func startWorker(arguments []string, tempDir string, service Service) (*workerPr
 	}
 
 	given := handover{TempDir: tempDir, Stderr: descriptors[0], Messages: descriptors[1], Control: descriptors[2], IsRestart: service.IsRestart}
+	if service.Memo != nil {
+		given.Memo = *service.Memo
+	}
 	if service.Listener != nil {
 		given.Listener, err = duplicate(service.Listener)
 		if err != nil {

@@ -29,14 +29,17 @@ type handover struct {
 	// Listener is the socket of a Service. It is 0 for any other command.
 	Listener  int
 	IsRestart bool
+	Memo      string
 }
 
-// A Service is what a worker needs to answer requests for a command that outlives it.
+// A Service is what a worker needs for a command that outlives it.
 type Service struct {
 	// Listener is a socket that stays open while one worker takes the place of another.
 	Listener *os.File
 	// IsRestart is set for every worker but the first.
 	IsRestart bool
+	// Memo is what the worker before this one has last given to [Worker.Remember]. Run updates it, unless it is nil.
+	Memo *string
 }
 
 // stopGrace is the time that an interrupted worker has to stop its servers and exit by itself.
@@ -46,9 +49,17 @@ const stopGrace = 5 * time.Second
 const signalExitBase = 128
 
 const (
-	// memoryLimit is the resident memory at which the worker is killed. It leaves room below
-	// 2 GiB for the supervisor, and for what the worker allocates between two checks.
-	memoryLimit = 1600 << 20
+	// baseMemoryLimit is the resident memory at which a worker with up to baseCases cases is killed. It leaves room
+	// below 2 GiB for the supervisor, and for what the worker allocates between two checks.
+	baseMemoryLimit = 1600 << 20
+	baseCases       = 4
+	// memoryPerCase is added for each further case that runs at once. It allows for a server, an idle one, and their garbage.
+	memoryPerCase = 250 << 20
 	// stackLimit is the size at which a goroutine's stack overflows in the worker.
 	stackLimit = 128 << 20
 )
+
+// memoryLimit returns the resident memory at which the worker is killed, if so many cases have run at once.
+func memoryLimit(cases int) int64 {
+	return baseMemoryLimit + memoryPerCase*int64(max(0, cases-baseCases))
+}

@@ -40,18 +40,22 @@ func Run(ctx context.Context, arguments []string, service Service) (int, error) 
 		stderr <- string(text)
 	}()
 
+	known := &workerState{}
 	ended := make(chan struct{})
 	exceededMemory := make(chan bool, 1)
-	go func() { exceededMemory <- limitMemory(ctx, worker.Process, ended) }()
-	working, finished := readMessages(worker.messages)
+	go func() { exceededMemory <- limitMemory(ctx, worker.Process, known, ended) }()
+	known.readMessages(worker.messages)
 	close(ended)
+	if service.Memo != nil {
+		*service.Memo = known.memo
+	}
 
 	state, err := worker.Wait()
 	if err != nil {
 		return 0, err
 	}
 	status, _ := state.Sys().(syscall.WaitStatus)
-	if finished && status.Exited() {
+	if known.finished && status.Exited() {
 		return status.ExitStatus(), nil
 	}
 
@@ -59,9 +63,9 @@ func Run(ctx context.Context, arguments []string, service Service) (int, error) 
 
 	switch {
 	case <-exceededMemory:
-		return 0, explainMemoryLimit(working)
+		return 0, explainMemoryLimit(known)
 	case !status.Signaled():
-		return 0, explainCrash(working, <-stderr)
+		return 0, explainCrash(known.working(), <-stderr)
 	case status.Signal() == syscall.SIGKILL:
 		return 0, errKilled
 	default:
@@ -69,16 +73,18 @@ func Run(ctx context.Context, arguments []string, service Service) (int, error) 
 	}
 }
 
-// limitMemory kills the worker if it exceeds memoryLimit before ended is closed, and reports whether
+// limitMemory kills the worker if it exceeds its limit before ended is closed, and reports whether
 // it did. The worker cannot watch itself, because one huge allocation can stop all of its goroutines.
-func limitMemory(ctx context.Context, worker *os.Process, ended <-chan struct{}) bool {
+func limitMemory(ctx context.Context, worker *os.Process, known *workerState, ended <-chan struct{}) bool {
 	ticks := time.Tick(memoryCheckInterval)
 	for {
 		select {
 		case <-ended:
 			return false
 		case <-ticks:
-			if residentBytes(ctx, worker.Pid) > memoryLimit {
+			resident := int64(residentBytes(ctx, worker.Pid))
+			known.residentBytes.Store(resident)
+			if resident > known.memoryLimit() {
 				_ = worker.Kill() // If this fails, the worker has ended already.
 				return true
 			}

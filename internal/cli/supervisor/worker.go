@@ -3,6 +3,7 @@ package supervisor
 import (
 	"encoding/json"
 	"os"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -23,9 +24,11 @@ type Worker struct {
 	// waitsForCleanUp is set while the end of the grace period must not abort the worker.
 	waitsForCleanUp atomic.Bool
 
-	// mu guards messages.
+	// mu guards the fields below.
 	mu       sync.Mutex
 	messages *json.Encoder
+	// cases is the highest number that AllowCases has had.
+	cases int
 }
 
 // Interrupted starts the grace period of an interrupted worker. When that is over the worker exits,
@@ -47,6 +50,25 @@ func (w *Worker) WaitForCleanUp(wait bool) {
 // Watch tells the supervisor what a lease is working on. An empty problem means that it is idle.
 func (w *Worker) Watch(lease int, working model.Problem) {
 	w.send(message{Lease: lease, Working: working})
+}
+
+// AllowCases raises the memory limit, if need be, so that count cases can run at once.
+func (w *Worker) AllowCases(count int) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if count <= w.cases {
+		return
+	}
+	w.cases = count
+	_ = w.messages.Encode(message{Cases: count}) // As in send.
+
+	// The collector aims well below the limit, so that garbage alone never gets the worker killed.
+	debug.SetMemoryLimit(memoryLimit(count) / 2)
+}
+
+// Remember leaves a text for the worker that takes this one's place.
+func (w *Worker) Remember(memo string) {
+	w.send(message{Memo: memo})
 }
 
 // Finish tells the supervisor that the worker is about to exit of its own accord.

@@ -32,15 +32,15 @@ func AsWorker() *Worker {
 		Stderr:   redirectStderr(inheritedFile(given.Stderr)),
 		messages: json.NewEncoder(inheritedFile(given.Messages)),
 	}
+	worker.Service = Service{IsRestart: given.IsRestart, Memo: &given.Memo}
 	if given.Listener != 0 {
-		worker.Service = Service{Listener: inheritedFile(given.Listener), IsRestart: given.IsRestart}
+		worker.Service.Listener = inheritedFile(given.Listener)
 	}
 	worker.abort = sync.OnceFunc(func() { worker.cleanUpAndExit(given.TempDir) })
 	go worker.obey(inheritedFile(given.Control))
 
 	debug.SetMaxStack(stackLimit)
-	// The collector aims well below the limit, so that garbage alone never gets the worker killed.
-	debug.SetMemoryLimit(memoryLimit / 2)
+	worker.AllowCases(baseCases)
 	return worker
 }
 

@@ -24,7 +24,7 @@ func (e *explorer) tryAll(ctx context.Context, cases []values) ([]outcome, error
 	var mu sync.Mutex
 	end := len(cases)
 
-	engine.Each(len(cases), func(i int) {
+	e.engine.Each(len(cases), func(i int) {
 		mu.Lock()
 		isPastEnd := i > end
 		mu.Unlock()

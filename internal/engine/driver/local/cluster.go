@@ -25,24 +25,33 @@ func (d *Driver) SettleCluster(ctx context.Context, s *driver.Session, cluster *
 		clear(d.generatedNames)
 	}
 
+	var held *heldStatus
+	if !d.options.NoShortcuts {
+		held = &heldStatus{cluster: client.ObjectKeyFromObject(cluster)}
+	}
+
 	var previous *model.Topology
 	for number := 1; ; number++ {
 		p := d.newTopologyPass(s)
+		p.heldStatus = held
 		reconcileErr := p.run(ctx, d.server.topologyReconciler, client.ObjectKeyFromObject(cluster))
 		isUpgrading := d.keepApplied(s, p)
+		hasFailed := reconcileErr != nil || len(p.refusals) > 0
+
+		// The last two passes are always collected, to show what keeps changing.
+		isOneOfLastTwo := number >= driver.MaxPasses-1
+		if p.writes > 0 && p.fault == nil && !hasFailed && !isUpgrading && !isOneOfLastTwo {
+			continue
+		}
+
+		p.recordFault(held.send(ctx, d.server.cache))
 
 		if p.fault != nil {
 			return nil, false, fmt.Errorf("reconciling %s: %w", cluster.Title(), p.fault)
 		}
-		if reconcileErr != nil || len(p.refusals) > 0 {
+		if hasFailed {
 			topology, err := explainFailure(ctx, s, cluster, p, reconcileErr)
 			return topology, false, err
-		}
-
-		// The last two passes are always collected, to show what keeps changing.
-		isOneOfLastTwo := number >= driver.MaxPasses-1
-		if p.writes > 0 && !isUpgrading && !isOneOfLastTwo {
-			continue
 		}
 
 		topology, err := s.Collect(ctx, cluster, driver.Observations{Recording: &p.recording, Applied: d.applied})

@@ -19,7 +19,7 @@ import (
 
 // SessionOptions have a usable zero value.
 type SessionOptions struct {
-	// NoShortcuts sends every dry run to the server, and keeps nothing for later cases.
+	// NoShortcuts sends every dry run and every write of a status to the server, and keeps nothing for later cases.
 	NoShortcuts bool
 	// Extensions starts the extensions that have a command.
 	Extensions extension.Launcher

@@ -26,6 +26,8 @@ type pass struct {
 	recording trace.Recording
 	// dryRuns is the dryRunClient's state in this pass. If it is nil, every dry run goes to the server.
 	dryRuns *passDryRuns
+	// heldStatus is the statusHoldingClient's state. If it is nil, every write of a status goes to the server.
+	heldStatus *heldStatus
 
 	// writes counts the successful writes, except those of a Cluster's status.
 	writes int

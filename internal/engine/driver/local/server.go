@@ -5,11 +5,12 @@
 // A Server outlives its cases, and a Driver belongs to one of them. The reconcilers'
 // requests reach the API server through a stack of clients, each with one job:
 //
-//	probingClient    adds the trace's probe to the class (for the topology reconciler only)
-//	hookMarkFilter   drops a patch that only prepares for a lifecycle hook
-//	recordingClient  tells the pass what was written, and what was refused
-//	dryRunClient     leaves out the dry runs whose answer is known
-//	cachingClient    answers reads as a manager's cache would
+//	probingClient        adds the trace's probe to the class (for the topology reconciler only)
+//	hookMarkFilter       drops a patch that only prepares for a lifecycle hook
+//	recordingClient      tells the pass what was written, and what was refused
+//	statusHoldingClient  keeps the Cluster's status until the reconciler has finished
+//	dryRunClient         leaves out the dry runs whose answer is known
+//	cachingClient        answers reads as a manager's cache would
 //
 // The session's own requests go straight to the cachingClient.
 package local
@@ -101,7 +102,7 @@ func (s *Server) connect(lifetime context.Context, webhooks *http.ServeMux) erro
 	}
 	s.cache = newCachingClient(direct)
 	s.dryRuns = newDryRunClient(s.cache)
-	stack := hookMarkFilter{recordingClient{s.dryRuns}}
+	stack := hookMarkFilter{recordingClient{statusHoldingClient{s.dryRuns}}}
 	s.mapKinds()
 
 	webhookServer := webhook.NewServer(webhook.Options{WebhookMux: webhooks})

@@ -6,8 +6,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/metadata"
-	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
-	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/classcheck/classcheck/internal/input"
@@ -15,22 +13,6 @@ import (
 
 // A server sets up each kind at the first request for it, one at a time. The functions here warm
 // it up: they make those requests on another core, in the order in which a case will need the kinds.
-
-// WarmForAny warms a server up while the class is not known yet. It guesses that the class is v1beta2 with kubeadm.
-func (s *Server) WarmForAny(ctx context.Context) {
-	core := clusterv1.GroupVersion
-	s.warm(ctx, []schema.GroupVersionKind{
-		core.WithKind("ClusterClass"),
-		controlplanev1.GroupVersion.WithKind("KubeadmControlPlaneTemplate"),
-		bootstrapv1.GroupVersion.WithKind("KubeadmConfigTemplate"),
-		core.WithKind("Cluster"),
-		core.WithKind("MachineDeployment"),
-		core.WithKind("MachinePool"),
-		controlplanev1.GroupVersion.WithKind("KubeadmControlPlane"),
-		core.WithKind("MachineHealthCheck"),
-		core.WithKind("Machine"),
-	})
-}
 
 // Warm warms a server up for the kinds of a class and its topologies.
 func (s *Server) Warm(ctx context.Context, class *input.Class) {

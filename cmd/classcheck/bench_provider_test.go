@@ -9,13 +9,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
-// BenchmarkProvider compares a case that asks the Docker provider's manager with one that has only its CRDs.
+// measureProvider compares a case that asks the Docker provider's manager with one that has only its CRDs.
 //
 // The cost of a case is the difference between a long suite and a short one, so all that starts once drops out.
 // Each round measures both ways one after the other, so that they meet the same load, and the median round counts.
-func BenchmarkProvider(b *testing.B) {
+func measureProvider(b *testing.B, t *table) {
 	const (
 		rounds     = 3
 		fewCases   = 10
@@ -29,30 +30,27 @@ func BenchmarkProvider(b *testing.B) {
 
 	// A class in v1beta1 has each of the provider's objects converted too.
 	for _, version := range []string{"v1beta2", "v1beta1"} {
-		b.Run(version, func(b *testing.B) {
-			short := dockerSuite(b, version, config, fewCases)
-			long := dockerSuite(b, version, config, fewCases+addedCases)
-			perCase := func(flags ...string) (wall, cpu float64) {
-				few := measure(b, 1, append([]string{"test", short}, flags...)...)
-				many := measure(b, 1, append([]string{"test", long}, flags...)...)
-				return (many.time - few.time).Seconds() / addedCases, (many.cpu - few.cpu).Seconds() / addedCases
-			}
+		short := dockerSuite(b, version, config, fewCases)
+		long := dockerSuite(b, version, config, fewCases+addedCases)
+		perCase := func(flags ...string) time.Duration {
+			few := measure(b, 1, append([]string{"test", short}, flags...)...)
+			many := measure(b, 1, append([]string{"test", long}, flags...)...)
+			return (many.cpu - few.cpu) / addedCases
+		}
 
-			samples := map[string][]float64{}
-			for range rounds {
-				plainWall, plainCPU := perCase()
-				wall, cpu := perCase("--provider", config+"='"+filepath.Join(provider, "manager")+"'")
-				for unit, value := range map[string]float64{"cpu-s-without": plainCPU, "cpu-s": cpu, "x-cpu": cpu / plainCPU, "x-wall": wall / plainWall} {
-					samples[unit] = append(samples[unit], value)
-				}
-			}
+		var costs []time.Duration
+		var ratios []float64
+		for range rounds {
+			without := perCase()
+			with := perCase("--provider", config+"='"+filepath.Join(provider, "manager")+"'")
+			costs = append(costs, with)
+			ratios = append(ratios, float64(with)/float64(without))
+		}
 
-			b.ReportMetric(0, "ns/op")
-			for unit, values := range samples {
-				slices.Sort(values)
-				b.ReportMetric(values[rounds/2], unit)
-			}
-		})
+		slices.Sort(costs)
+		slices.Sort(ratios)
+		work := "CPU time of a case with `--provider`, in " + version
+		t.row(work, cost{time: costs[rounds/2]}, fmt.Sprintf("%.2f × without", ratios[rounds/2]))
 	}
 }
 

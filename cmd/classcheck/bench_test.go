@@ -5,46 +5,80 @@ package main
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
-	"time"
 )
+
+// A table has the rows that BenchmarkSpeed prints.
+type table struct{ strings.Builder }
+
+// row adds some work, what it took, and how that compares with other work.
+func (t *table) row(work string, measured cost, ratio string) {
+	memory := ""
+	if measured.mebibytes > 0 {
+		memory = fmt.Sprintf("%.0f MiB", measured.mebibytes)
+	}
+	fmt.Fprintf(t, "| %s | %.2f s | %s | %s |\n", work, measured.time.Seconds(), memory, ratio)
+}
+
+// times says how many times as long as other work something took.
+func times(measured, other cost, otherWork string) string {
+	return fmt.Sprintf("%.2f × %s", measured.time.Seconds()/other.time.Seconds(), otherWork)
+}
+
+// BenchmarkSpeed prints the table in docs/performance.md. Each ratio is of measurements that follow each other closely.
+func BenchmarkSpeed(b *testing.B) {
+	var t table
+	part := func(name string, measure func(*testing.B, *table)) {
+		b.Run(name, func(b *testing.B) { measure(b, &t) })
+	}
+
+	for _, s := range subjects(b) {
+		part(s.name, s.measureCommands)
+	}
+	part("fleet", measureFleet)
+	part("growth", measureGrowth)
+	part("provider", measureProvider)
+	fmt.Print("\n| Work | Time | Memory | Ratio |\n| --- | --- | --- | --- |\n", t.String(), "\n")
+}
 
 // A subject is a class with one Cluster, on which the commands are measured.
 type subject struct {
-	name    string
+	name string
+	// files has the class first.
 	files   []string
 	crds    string
 	envFile string
 }
 
-// subjects returns our IONOS class and, if BENCH_CLASS names a folder with cl*.yaml, crds and vars.env, that one.
+// subjects returns a class for each folder in BENCH_CLASS, or else our IONOS class.
 func subjects(b *testing.B) []subject {
+	var all []subject
+	for folder := range strings.FieldsSeq(os.Getenv("BENCH_CLASS")) {
+		all = append(all, subject{
+			name:    filepath.Base(folder),
+			files:   []string{folder + "/class.yaml", folder + "/cluster.yaml"},
+			crds:    folder + "/crds",
+			envFile: folder + "/vars.env",
+		})
+	}
+	if len(all) > 0 {
+		return all
+	}
+
 	folder, err := filepath.Abs("../../templates/clusterclass")
 	if err != nil {
 		b.Fatal(err)
 	}
-	all := []subject{{
+	return []subject{{
 		name:    "ionos",
 		files:   []string{folder + "/clusterclass-ionos.yaml", folder + "/cluster-template.yaml"},
 		crds:    folder + "/../../config/crd/ionos",
 		envFile: folder + "/example.env",
 	}}
-
-	if other := os.Getenv("BENCH_CLASS"); other != "" {
-		files, _ := filepath.Glob(filepath.Join(other, "cl*.yaml"))
-		all = append(all, subject{
-			name:    filepath.Base(other),
-			files:   files,
-			crds:    filepath.Join(other, "crds"),
-			envFile: filepath.Join(other, "vars.env"),
-		})
-	}
-	return all
 }
 
 // flags returns the input flags for the subject.
@@ -68,115 +102,38 @@ func (s subject) suite(b *testing.B, cases int) string {
 	return write(b, "bench.test.yaml", text.String())
 }
 
-// write writes a file to a temporary folder, and returns its path.
-func write(b *testing.B, name, text string) string {
-	path := filepath.Join(b.TempDir(), name)
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-		b.Fatal(err)
-	}
-	return path
-}
+// firstPatchName matches a class up to the first name in its patches.
+var firstPatchName = regexp.MustCompile(`(?ms)^  patches:$.*? name: "?`)
 
-// A cost is what one command took.
-type cost struct {
-	time time.Duration
-	// cpu is the processor time of the command and of the processes that it has started.
-	cpu time.Duration
-	// mebibytes is the peak resident set of the largest process.
-	mebibytes float64
-}
-
-// report makes the cost the result of a benchmark, in place of the time of the whole benchmark.
-func (c cost) report(b *testing.B) {
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(c.time.Seconds(), "s")
-	b.ReportMetric(c.mebibytes, "MiB")
-}
-
-// measure returns the median times and the highest peak of some runs of the real binary, each a new process.
-func measure(b *testing.B, runs int, arguments ...string) (result cost) {
-	var times, cpuTimes []time.Duration
-	for range runs {
-		command := exec.CommandContext(b.Context(), "../../bin/classcheck", arguments...)
-		start := time.Now()
-		if output, err := command.CombinedOutput(); err != nil {
-			b.Fatalf("%v; `make bench` builds the binary and finds envtest:\n%s", err, output[max(0, len(output)-2000):])
+// measureCommands adds the rows of one class.
+func (s subject) measureCommands(b *testing.B, t *table) {
+	// The class is copied, since it is changed for --watch. check finds the copies in their folder.
+	folder := b.TempDir()
+	s.files = slices.Clone(s.files)
+	for i, file := range s.files {
+		s.files[i] = filepath.Join(folder, filepath.Base(file))
+		if err := os.WriteFile(s.files[i], []byte(read(b, file)), 0o600); err != nil {
+			b.Fatal(err)
 		}
-		times = append(times, time.Since(start))
-		cpuTimes = append(cpuTimes, command.ProcessState.UserTime()+command.ProcessState.SystemTime())
+	}
+	row := func(work string, measured cost, ratio string) { t.row(s.name+": "+work, measured, ratio) }
+	lint := append([]string{"lint"}, s.flags()...)
 
-		peakKibibytes := command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
-		result.mebibytes = max(result.mebibytes, float64(peakKibibytes)/1024)
+	envtest := measure(b, 3, append([]string{"render", "--backend", "envtest"}, s.flags()...)...)
+	row("`render` on envtest", envtest, "")
+	render := measure(b, 15, append([]string{"render"}, s.flags()...)...)
+	row("`render`", render, fmt.Sprintf("1/%.1f of envtest", envtest.time.Seconds()/render.time.Seconds()))
+	linted := measure(b, 7, lint...)
+	row("`lint`", linted, times(linted, render, "`render`"))
+	checked := measure(b, 5, "check", folder, "--crds", s.crds, "--env-file", s.envFile)
+	row("`check`", checked, times(checked, render, "`render`"))
+
+	renamePatch := func(class string) string { return firstPatchName.ReplaceAllString(class, "${0}a") }
+	for _, command := range [][]string{{"test", s.suite(b, 1)}, lint} {
+		answer := cost{time: measureWatch(b, s.files[0], renamePatch, command...)}
+		row("`"+command[0]+" --watch`, after a save", answer, times(answer, render, "`render`"))
 	}
 
-	slices.Sort(times)
-	slices.Sort(cpuTimes)
-	result.time = times[runs/2]
-	result.cpu = cpuTimes[runs/2]
-	return result
-}
-
-// BenchmarkCommands reports the cost of each command, and its ratio to that of another command.
-func BenchmarkCommands(b *testing.B) {
-	for _, s := range subjects(b) {
-		costs := map[string]cost{}
-		row := func(name, against string, run func(*testing.B) cost) {
-			b.Run(s.name+"/"+name, func(b *testing.B) {
-				measured := run(b)
-				costs[name] = measured
-				measured.report(b)
-				if other, known := costs[against]; known {
-					b.ReportMetric(float64(measured.time)/float64(other.time), "x-"+against)
-				}
-			})
-		}
-
-		render := append([]string{"render"}, s.flags()...)
-		row("envtest", "", func(b *testing.B) cost { return measure(b, 3, append(render, "--backend", "envtest")...) })
-		row("render", "envtest", func(b *testing.B) cost { return measure(b, 15, render...) })
-		row("lint", "render", func(b *testing.B) cost { return measure(b, 15, append([]string{"lint"}, s.flags()...)...) })
-		row("check", "envtest", func(b *testing.B) cost {
-			return measure(b, 3, "check", filepath.Dir(s.files[0]), "--crds", s.crds, "--env-file", s.envFile)
-		})
-		row("version", "render", func(b *testing.B) cost { return measure(b, 15, "version") })
-		row("help", "render", func(b *testing.B) cost { return measure(b, 15, "--help") })
-		row("200-cases", "envtest", func(b *testing.B) cost { return measure(b, 1, "test", s.suite(b, 200)) })
-		row("2000-cases", "200-cases", func(b *testing.B) cost { return measure(b, 1, "test", s.suite(b, 2000)) })
-	}
-}
-
-// BenchmarkFleet measures many Clusters of one class. render has them all in one namespace. diff has
-// them in 50 namespaces, and changes a patch so that each Cluster rolls out one worker.
-func BenchmarkFleet(b *testing.B) {
-	const folder = "testdata/acme/"
-	class, err := os.ReadFile(folder + "class.yaml")
-	if err != nil {
-		b.Fatal(err)
-	}
-	cluster, err := os.ReadFile(folder + "cluster.yaml")
-	if err != nil {
-		b.Fatal(err)
-	}
-
-	changedClass := strings.Replace(string(class), "variable: gpuCount", "template: '{{ add .gpuCount 1 }}'", 1)
-	classFile := write(b, "class.yaml", changedClass)
-
-	row := func(size, namespaces int, arguments ...string) {
-		b.Run(fmt.Sprint(arguments[0], "/", size), func(b *testing.B) {
-			var fleet strings.Builder
-			for i := range size {
-				metadata := fmt.Sprintf("name: demo-%d\n  namespace: team-%d", i, i%namespaces)
-				fleet.WriteString("---\n" + strings.Replace(string(cluster), "name: demo", metadata, 1))
-			}
-			fleetFile := write(b, "fleet.yaml", fleet.String())
-
-			arguments := append(arguments, "-f", classFile, "-f", fleetFile, "--crds", folder+"crds")
-			measure(b, 1, arguments...).report(b)
-		})
-	}
-
-	for _, size := range []int{20, 200} {
-		row(size, 1, "render")
-		row(size, 50, "diff", "--base", folder+"class.yaml")
-	}
+	suite := measure(b, 1, "test", s.suite(b, 200))
+	row("`test`, 200 cases", suite, times(suite, envtest, "envtest"))
 }

@@ -49,6 +49,8 @@ func runScripts(t *testing.T, folder string) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("REPO", repository)
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
+			// The scripts run many short commands, which otherwise spend a quarter of their time collecting garbage.
+			env.Setenv("GOGC", "400")
 			return errors.Join(
 				os.CopyFS(env.WorkDir, os.DirFS("testdata/base")),
 				os.CopyFS(filepath.Join(env.WorkDir, "crds"), os.DirFS(filepath.Join(repository, "config/crd/typed"))))

@@ -59,7 +59,7 @@ test-flags: ## Hold the table of flags and feature gates to the real programs of
 	programs=$$(scripts/envtest-assets kube-controller-manager kube-scheduler kubelet kubeadm) && \
 		KUBERNETES_PROGRAMS=$$programs go test -count 1 ./internal/check/boot/flags/probe
 
-bench: build ## Measure the commands beside envtest, and how the cost of a case grows; BENCH_CLASS=DIR adds a class
+bench: build ## Print the table of time and memory; BENCH_CLASS='DIR...' measures other classes
 	KUBEBUILDER_ASSETS=$$(scripts/envtest-assets) DOCKER_PROVIDER=$$(scripts/docker-provider) \
 		go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 30m ./cmd/classcheck
 	go test -run '^$$' -bench '$(BENCH)' -benchtime 5x .

@@ -116,7 +116,7 @@ func TestNotRollOut(t *testing.T) {
 	expectOutcome(t, updated, NotRollOut("controlPlane"), fails(HavePrefix("want no rollout of controlPlane, got a rollout of controlPlane (")))
 	expectOutcome(t, updated, NotRollOut("machineDeployment/*"), fails(ContainSubstring("got a rollout of machineDeployment/apps (")))
 	expectOutcome(t, updated, NotRollOut("machineDeployment/training", "machinePool/*"), holds())
-	expectOutcome(t, updated, NotRollOut("machineDeployment/trainig"), isAnError("no object has the role"))
+	expectOutcome(t, updated, NotRollOut("machineDeployment/trains"), isAnError("no object has the role"))
 }
 
 func TestAFailureNamesTheAuthorOfTheFieldThatDiffers(t *testing.T) {

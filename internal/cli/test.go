@@ -16,6 +16,7 @@ import (
 	"github.com/classcheck/classcheck/internal/check/suite"
 	"github.com/classcheck/classcheck/internal/engine"
 	"github.com/classcheck/classcheck/internal/input"
+	"github.com/classcheck/classcheck/internal/input/filewatch"
 	"github.com/classcheck/classcheck/internal/model"
 	"github.com/classcheck/classcheck/internal/report"
 	"github.com/classcheck/classcheck/internal/report/html"
@@ -63,7 +64,7 @@ A suite names its own input, and sees nothing of the environment.`,
 
 			test := func(ctx context.Context) error { return a.test(ctx, &flags, paths) }
 			if flags.watch {
-				return a.watch(command.Context(), &flags.engineFlags, flags.files, paths, test)
+				return a.watch(command.Context(), &flags.engineFlags, flags.files, suitesBelow(paths), test)
 			}
 			return test(command.Context())
 		},
@@ -85,6 +86,15 @@ A suite names its own input, and sees nothing of the environment.`,
 	return command
 }
 
+// suitesBelow returns the paths that --watch needs to notice a new suite. Other files there may be output, which must not start a round.
+func suitesBelow(paths []string) []string {
+	var patterns []string
+	for _, path := range paths {
+		patterns = append(patterns, filewatch.Matching(path, "*test.y*ml"))
+	}
+	return patterns
+}
+
 // test runs the suites at or below the paths, and reports the results.
 func (a *app) test(ctx context.Context, flags *testFlags, paths []string) error {
 	extensions, err := flags.parseExtensions()
@@ -99,6 +109,9 @@ func (a *app) test(ctx context.Context, flags *testFlags, paths []string) error 
 
 	all, passedOver, err := suite.Load(paths...)
 	a.printer.Notices(passedOver...)
+	if a.watching != nil {
+		a.watching.files.Add(suite.Inputs(all)...)
+	}
 	clearErr := flags.files.clear(slices.Concat(paths, suite.Inputs(all), flags.providers.paths(), flags.connectionPaths()))
 	if err := cmp.Or(clearErr, err); err != nil {
 		return err

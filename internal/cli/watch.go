@@ -85,6 +85,12 @@ func (a *app) watch(ctx context.Context, flags *engineFlags, reports reportFiles
 // configToWatch returns the path of the configuration, or else the path at which one may be saved.
 func (f *configFlags) configToWatch() string { return cmp.Or(f.config.Path, config.FileName) }
 
+// checkConfig returns the error at which a new worker would exit, if the configuration now has a mistake.
+func (f *configFlags) checkConfig() error {
+	trial := configFlags{configPath: f.configPath}
+	return trial.readConfig(".")
+}
+
 // leaveMemo tells the supervisor what the next worker has to know.
 func (a *app) leaveMemo(seen filewatch.Revisions) {
 	a.worker.Remember(model.JSON(watchMemo{Seen: seen}))
@@ -99,6 +105,7 @@ func (a *app) runRounds(ctx context.Context, flags *engineFlags, runsAtOnce bool
 			}
 		}
 
+		a.printer.ResetWarnings()
 		err := round(ctx)
 		if ctx.Err() != nil || errors.Is(err, errNeedsNewWorker) {
 			return err
@@ -107,7 +114,7 @@ func (a *app) runRounds(ctx context.Context, flags *engineFlags, runsAtOnce bool
 			a.fail(err)
 		}
 		// Work that was abandoned keeps a core busy, and only the end of the process stops it.
-		if a.watching.engine.HasRunaway() && a.worker != nil {
+		if a.watching.engine.HasRunaway() && a.worker != nil && flags.checkConfig() == nil {
 			return exitCode(exitToBeReplaced)
 		}
 	}
@@ -130,9 +137,7 @@ func (a *app) waitForChange(ctx context.Context, flags *engineFlags) error {
 		if !isConfigChanged {
 			return nil
 		}
-		// A new worker would exit at a mistake in the configuration.
-		trial := configFlags{configPath: flags.configPath}
-		if err := trial.readConfig("."); err != nil {
+		if err := flags.checkConfig(); err != nil {
 			a.printer.Error(err)
 			continue
 		}

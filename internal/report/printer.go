@@ -122,6 +122,9 @@ func withOneOfEachSeries(notices []model.Notice) []model.Notice {
 // Warnings returns how many warnings Notices has printed.
 func (p *Printer) Warnings() int { return p.warnings }
 
+// ResetWarnings starts that count anew, for another report.
+func (p *Printer) ResetWarnings() { p.warnings = 0 }
+
 // Error writes one line for each problem in err.
 func (p *Printer) Error(err error) {
 	_, rejected := errors.AsType[*model.Rejection](err)

@@ -20,7 +20,7 @@ func TestTheProxyAnswersForAWorkerThatDies(t *testing.T) {
 			proxy.ReportCrash(errors.New(`patch "loop": ran out of memory`))
 			panic(http.ErrAbortHandler)
 		}
-		_, _ = w.Write([]byte(r.Host))
+		_, _ = w.Write([]byte(r.Host)) //nolint:gosec // No browser reads this.
 	}))
 	t.Cleanup(worker.Close)
 	proxy.Worker = worker.Listener.Addr().String()

@@ -6,6 +6,7 @@ package browser
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -85,7 +86,7 @@ func browserFor(name, scheme string) (*browser, error) {
 
 // startChromium starts chromedriver, which starts Chromium or Chrome and translates the protocol for it.
 func startChromium(b *browser, profile, scheme string) error {
-	port, err := b.launch(exec.Command("chromedriver", "--port=0"), `started successfully on port (\d+)`)
+	port, err := b.launch(exec.CommandContext(context.Background(), "chromedriver", "--port=0"), `started successfully on port (\d+)`)
 	if err != nil {
 		return err
 	}
@@ -118,7 +119,7 @@ user_pref("layout.css.prefers-color-scheme.content-override", %d);
 		return err
 	}
 
-	command := exec.Command(program, "--headless", "--no-remote", "--profile", profile, "--remote-debugging-port=0")
+	command := exec.CommandContext(context.Background(), program, "--headless", "--no-remote", "--profile", profile, "--remote-debugging-port=0")
 	address, err := b.launch(command, `WebDriver BiDi listening on (ws://\S+)`)
 	if err != nil {
 		return err

@@ -43,7 +43,7 @@ func inEachBrowser(t *testing.T, test func(v *visit)) {
 func (v *visit) classcheck(arguments ...string) *exec.Cmd {
 	binary, err := filepath.Abs(cmp.Or(os.Getenv("CLASSCHECK"), "../../bin/classcheck"))
 	v.Expect(err).NotTo(HaveOccurred())
-	command := exec.CommandContext(v.t.Context(), binary, arguments...)
+	command := exec.CommandContext(v.t.Context(), binary, arguments...) //nolint:gosec // It is the program under test.
 	command.Dir = v.folder
 	command.Stderr = v.t.Output()
 	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }

@@ -17,11 +17,11 @@ import (
 // identityKind belongs to no class.
 var identityKind = schema.GroupVersionKind{Group: "acme.example.com", Version: "v1", Kind: "Identity"}
 
-// newIdentity returns an object of that kind.
-func newIdentity(name string) *unstructured.Unstructured {
-	identity := &unstructured.Unstructured{Object: map[string]any{"spec": map[string]any{"user": name}}}
+// newIdentity returns an object of that kind, called admin.
+func newIdentity() *unstructured.Unstructured {
+	identity := &unstructured.Unstructured{Object: map[string]any{"spec": map[string]any{"user": "admin"}}}
 	identity.SetGroupVersionKind(identityKind)
-	identity.SetName(name)
+	identity.SetName("admin")
 	return identity
 }
 
@@ -36,13 +36,13 @@ var _ = Describe("Objects outside the class", ownServer, func() {
 	}
 
 	It("are in the warnings unless they are asked for", func(ctx SpecContext) {
-		topology, err := env.Apply(ctx, load(classcheck.Sources{Objects: withDemo(identityCRD, newIdentity("admin"))}))
+		topology, err := env.Apply(ctx, load(classcheck.Sources{Objects: withDemo(identityCRD, newIdentity())}))
 		Expect(err).NotTo(HaveOccurred())
 		Expect(topology.Warnings()).To(ConsistOf(And(HaveField("Object", "Identity admin"), HaveField("Message", ContainSubstring("AllObjects")))))
 	})
 
 	It("are sent beside the Cluster in every case, and outlast an update", func(ctx SpecContext) {
-		input := load(classcheck.Sources{Objects: withDemo(identityCRD, newIdentity("admin"), settings), AllObjects: true})
+		input := load(classcheck.Sources{Objects: withDemo(identityCRD, newIdentity(), settings), AllObjects: true})
 		Expect(env.Apply(ctx, input)).To(HaveObject("other/ConfigMap/settings", HavePath("data.a", "b")))
 
 		updated, err := open(ctx, input).Update(ctx, classcheck.Replicas("controlPlane", 3))
@@ -54,7 +54,7 @@ var _ = Describe("Objects outside the class", ownServer, func() {
 		renamed := identityCRD.DeepCopy()
 		renamed.Spec.Names.Plural = "identitys"
 		renamed.Name = "identitys." + identityKind.Group
-		input := load(classcheck.Sources{Objects: []client.Object{renamed, newIdentity("admin")}, AllObjects: true})
+		input := load(classcheck.Sources{Objects: []client.Object{renamed, newIdentity()}, AllObjects: true})
 		Expect(env.Apply(ctx, input)).To(HaveObject("other/Identity/admin"))
 	})
 
@@ -72,7 +72,7 @@ var _ = Describe("Objects outside the class", ownServer, func() {
 		c, err := client.New(running.RESTConfig(), client.Options{})
 		Expect(err).NotTo(HaveOccurred())
 
-		Expect(client.NewNamespacedClient(c, "default").Create(ctx, newIdentity("admin"))).To(Succeed())
+		Expect(client.NewNamespacedClient(c, "default").Create(ctx, newIdentity())).To(Succeed())
 		Expect(running.Update(ctx, classcheck.Version("v1.35.0"))).Error().To(MatchError(ContainSubstring("no Cluster to update")))
 	})
 })

@@ -61,7 +61,8 @@ func (h *History) begin(c *Case) (result Result, isKnown bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	known := h.entries[caseKey{c.File, c.Name}].result
-	if known == nil {
+	// The suite may have been saved after it was read, and before it was watched.
+	if known == nil || known.suite.File.Text != c.suite.File.Text {
 		return Result{}, false
 	}
 	h.reused++

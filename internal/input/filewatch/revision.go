@@ -9,18 +9,19 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/classcheck/classcheck/internal/input/manifest"
 )
 
-// Revision returns a hash of the names, sizes and times of some files, and of the manifests in some folders.
+// Revision returns a hash of the names, sizes and times of some files, and of the manifests and charts in some folders.
 func Revision(paths []string) string { return revision(paths, nil) }
 
 // revision is Revision without the ignored files.
 func revision(paths []string, ignored []fs.FileInfo) string {
 	hash := sha256.New()
 	for _, root := range paths {
-		for _, path := range append(manifestsBelow(root), root) {
+		for _, path := range filesAt(root) {
 			info, err := os.Stat(path)
 			if err != nil || info.IsDir() {
 				continue
@@ -33,19 +34,58 @@ func revision(paths []string, ignored []fs.FileInfo) string {
 	return fmt.Sprintf("%.8x", hash.Sum(nil))
 }
 
-// manifestsBelow lists the manifests below root, but not in hidden folders.
-func manifestsBelow(root string) []string {
-	var paths []string
-	// The separator at the end makes the walk follow a root that is a symbolic link.
-	_ = filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-		isSubfolder := err == nil && entry.IsDir() && filepath.Clean(path) != filepath.Clean(root)
-		if isSubfolder && manifest.IsHidden(path) {
-			return filepath.SkipDir
+// patternSeparator stands between the folder and the pattern in a result of Matching.
+const patternSeparator = string(filepath.Separator) + "**" + string(filepath.Separator)
+
+// Matching returns a path that stands for a file, or for only those manifests at any depth of a folder whose names match a pattern in lower case.
+func Matching(root, pattern string) string { return root + patternSeparator + pattern }
+
+// filesAt lists the files that a path stands for.
+func filesAt(path string) []string {
+	root, pattern, hasPattern := strings.Cut(path, patternSeparator)
+	// A chart may be named by its Chart.yaml.
+	if filepath.Base(root) == manifest.ChartFile {
+		root = filepath.Dir(root)
+	}
+	s := search{visited: map[string]bool{}}
+	s.addFolder(root, false)
+
+	if hasPattern {
+		s.files = slices.DeleteFunc(s.files, func(file string) bool {
+			matches, _ := filepath.Match(pattern, strings.ToLower(filepath.Base(file)))
+			return !matches
+		})
+	}
+	return append(s.files, root)
+}
+
+// A search collects the files below a folder.
+type search struct {
+	files []string
+	// visited has the real path of each folder, so that links cannot lead in a circle.
+	visited map[string]bool
+}
+
+// addFolder adds the manifests of a folder and of its subfolders that are not hidden. In a chart it adds every file, since a template can read any.
+func (s *search) addFolder(folder string, isInChart bool) {
+	realPath, err := filepath.EvalSymlinks(folder)
+	if err != nil || s.visited[realPath] {
+		return
+	}
+	s.visited[realPath] = true
+
+	entries, _ := os.ReadDir(folder) // It may be a file.
+	isInChart = isInChart || manifest.IsChart(folder)
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
+		mayBeFolder := entry.IsDir() || entry.Type() == fs.ModeSymlink
+		if mayBeFolder && !manifest.IsHidden(path) {
+			s.addFolder(path, isInChart)
 		}
-		if manifest.IsManifest(path) {
-			paths = append(paths, path)
+		// An editor's swap file is hidden too.
+		isOfChart := isInChart && (!manifest.IsHidden(path) || entry.Name() == ".helmignore")
+		if isOfChart || manifest.IsManifest(path) {
+			s.files = append(s.files, path)
 		}
-		return nil
-	})
-	return paths
+	}
 }

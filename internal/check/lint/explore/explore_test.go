@@ -116,8 +116,10 @@ func TestAnAddedWorkerDoesNotTakeTheNameOfTheUsers(t *testing.T) {
 func TestTheOutcomesEndWithTheFirstRunaway(t *testing.T) {
 	cases := []values{{"n": 0}, {"n": 1}, {"n": 2}, {"n": 3}}
 	runaway := outcome{runaway: &lint.Finding{}}
-	// The cache has every case, so the explorer needs no engine.
-	e := &explorer{outcomes: map[digest]outcome{
+	// The cache has every case, so the engine starts no server.
+	idle, err := engine.New(engine.Options{})
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	e := &explorer{engine: idle, outcomes: map[digest]outcome{
 		digestOf(cases[0]): {},
 		digestOf(cases[1]): runaway,
 		digestOf(cases[2]): runaway,

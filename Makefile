@@ -17,6 +17,8 @@ BENCH ?= .
 MINORS ?=
 # RACE=1 turns on the race detector, which needs a C compiler.
 RACE ?=
+# classcheck never loads kustomize's Go plugins. Without them, each binary is a quarter smaller and links much faster.
+export GOFLAGS += -tags=kustomize_disable_go_plugin_support
 export BACKEND E2E_CAPI_VERSION E2E_KUBECONFIG USE_EXISTING_CLUSTER SKIP_RESOURCE_CLEANUP GINKGO_FOCUS GINKGO_SKIP GINKGO_NODES ARTIFACTS
 
 GOLANGCI_LINT_VERSION := v2.12.2

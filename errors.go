@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/classcheck/classcheck/internal/model"
+	"github.com/classcheck/classcheck/internal/model/advice"
 	"github.com/classcheck/classcheck/internal/model/redact"
 )
 
@@ -85,7 +86,7 @@ func (e *RejectedError) Error() string {
 func publicError(secrets redact.Redactor, err error, notices []model.Notice) error {
 	rejection, isRejection := errors.AsType[*model.Rejection](err)
 	if !isRejection {
-		return withGoNames(redactError(secrets, err))
+		return withOptionNames(redactError(secrets, err))
 	}
 
 	if model.IsUncertain(err) {
@@ -95,7 +96,7 @@ func publicError(secrets redact.Redactor, err error, notices []model.Notice) err
 
 	problems := model.SortProblems(redact.Copy(secrets, rejection.Problems))
 	for i := range problems {
-		problems[i] = problemWithGoNames(problems[i])
+		problems[i] = advice.Reword(problems[i], advice.ForLibrary)
 	}
 	public := &RejectedError{
 		Stage:     Stage(rejection.Stage()),
@@ -118,6 +119,16 @@ func redactError(secrets redact.Redactor, err error) error {
 	return errors.New(redacted)
 }
 
+// withOptionNames puts the library's options in place of the flags that an error names. An error that
+// names none is returned as it is, so that errors.Is still finds a cause such as context.Canceled.
+func withOptionNames(err error) error {
+	reworded := advice.ForLibrary(err.Error())
+	if reworded == err.Error() {
+		return err
+	}
+	return errors.New(reworded)
+}
+
 // publicProblem converts an internal problem. Its hint becomes part of the message.
 func publicProblem(p model.Problem) Problem {
 	return Problem{File: p.File, Line: p.Line, Object: p.Object, Patch: p.Patch, Field: p.Field, Message: p.FullMessage()}
@@ -129,7 +140,7 @@ func publicWarnings(secrets redact.Redactor, notices []model.Notice) []Problem {
 	redacted := redact.Copy(secrets, notices)
 	for _, notice := range model.SortNotices(redacted) {
 		if notice.Kind != model.Note {
-			warnings = append(warnings, publicProblem(problemWithGoNames(notice.Problem)))
+			warnings = append(warnings, publicProblem(advice.Reword(notice.Problem, advice.ForLibrary)))
 		}
 	}
 	return warnings

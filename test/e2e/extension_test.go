@@ -3,7 +3,6 @@ package e2e
 import (
 	"context"
 	"errors"
-	"slices"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -29,26 +28,17 @@ func withExternalPatch(generate string, extensions ...classcheck.Extension) *cla
 	GinkgoHelper()
 	inline := builder.Patch("spare").EnabledIf(`{{ eq "disks.storage" "`+generate+`" }}`).
 		On(builder.WorkerMachines("general")).Add("/spec/template/spec/words/-", "spare")
+	external := builder.ExternalPatch("storage", clusterv1.ExternalPatchDefinition{
+		DiscoverVariablesExtension: "variables.storage",
+		GeneratePatchesExtension:   generate,
+		ValidateTopologyExtension:  "limit.storage",
+		Settings:                   map[string]string{"bus": "nvme"},
+	})
+
 	objects, err := builder.Objects(
 		demoCluster.MachineDeployment("large", "general", builder.Override("disks", 3)),
-		demoClass(builder.Typed(builder.V1Beta2)).Patch(inline))
+		demoClass(builder.Typed(builder.V1Beta2)).Patch(external).Patch(inline))
 	Expect(err).NotTo(HaveOccurred())
-
-	// The builder has no external patches, so this one goes into the built class.
-	external := clusterv1.ClusterClassPatch{
-		Name: "storage",
-		External: &clusterv1.ExternalPatchDefinition{
-			DiscoverVariablesExtension: "variables.storage",
-			GeneratePatchesExtension:   generate,
-			ValidateTopologyExtension:  "limit.storage",
-			Settings:                   map[string]string{"bus": "nvme"},
-		},
-	}
-	for _, object := range objects {
-		if class, ok := object.(*clusterv1.ClusterClass); ok {
-			class.Spec.Patches = slices.Insert(class.Spec.Patches, 0, external)
-		}
-	}
 	return load(classcheck.Sources{Objects: objects, Extensions: extensions})
 }
 

@@ -2,6 +2,7 @@ package framework
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/onsi/ginkgo/v2"
@@ -9,6 +10,7 @@ import (
 	"github.com/classcheck/classcheck"
 	"github.com/classcheck/classcheck/internal/check/suite"
 	"github.com/classcheck/classcheck/internal/engine/handle"
+	"github.com/classcheck/classcheck/internal/model/advice"
 	"github.com/classcheck/classcheck/internal/report"
 	"github.com/classcheck/classcheck/internal/report/html"
 )
@@ -19,6 +21,9 @@ type SuitesInput struct {
 	Paths []string
 	// Options choose the backend and the time-out.
 	Options classcheck.Options
+	// EnableExec allows the commands that the suites name to be run, such as a provider's manager or an extension.
+	// Without it, the cases of such a suite fail.
+	EnableExec bool
 	// ManagementCluster, if set, says where the suites run, in place of the backend in Options. It is
 	// called after BeforeSuite, so it can return the ClusterProxy that your suite makes there.
 	ManagementCluster func() ManagementCluster
@@ -45,11 +50,11 @@ func DescribeSuites(input SuitesInput) bool {
 			ginkgo.It(notice.File, func() { ginkgo.Skip(notice.Message) })
 		}
 
-		runner := &suite.Runner{}
+		var runner *suite.Runner
 		var env *classcheck.Env
 		ginkgo.BeforeAll(func(ctx ginkgo.SpecContext) {
 			env = input.start(ctx)
-			runner.Engine = (*handle.Env)(env).Engine()
+			runner = input.runnerOn(env)
 		})
 		ginkgo.AfterEach(func(ctx ginkgo.SpecContext) {
 			if input.ManagementCluster != nil && env != nil {
@@ -58,7 +63,11 @@ func DescribeSuites(input SuitesInput) bool {
 		})
 
 		for _, c := range cases {
-			ginkgo.It(c.File+": "+c.Name, func(ctx ginkgo.SpecContext) { runCase(ctx, runner, c) })
+			ginkgo.It(c.File+": "+c.Name, func(ctx ginkgo.SpecContext) {
+				if err := runCase(ctx, runner, c); err != nil {
+					ginkgo.Fail(err.Error())
+				}
+			})
 		}
 	})
 }
@@ -77,16 +86,21 @@ func (input SuitesInput) start(ctx context.Context) *classcheck.Env {
 	return env
 }
 
-// runCase runs one case. If it does not pass, the spec fails with the report that `classcheck test` would print.
-func runCase(ctx context.Context, runner *suite.Runner, c *suite.Case) {
+// runnerOn returns a runner whose cases run in env.
+func (input SuitesInput) runnerOn(env *classcheck.Env) *suite.Runner {
+	return &suite.Runner{Engine: (*handle.Env)(env).Engine(), EnableExec: input.EnableExec}
+}
+
+// runCase runs one case. If it does not pass, the error is the report that `classcheck test` would print.
+func runCase(ctx context.Context, runner *suite.Runner, c *suite.Case) error {
 	results := runner.RunAll(ctx, []*suite.Case{c})
 	if results[0].Status == suite.Passed {
-		return
+		return nil
 	}
 
 	var text strings.Builder
 	printer := &report.Printer{Stdout: &text}
 	printer.Hide(runner.Secrets())
 	_ = printer.Report("text", report.Tests{Results: results}, html.Page{}) // Writing to a strings.Builder cannot fail.
-	ginkgo.Fail(text.String())
+	return errors.New(advice.ForLibrary(text.String()))
 }

@@ -1,6 +1,9 @@
 package suite
 
-import "github.com/classcheck/classcheck/internal/model"
+import (
+	"github.com/classcheck/classcheck/internal/model"
+	"github.com/classcheck/classcheck/internal/model/advice"
+)
 
 // Status says how a case ended.
 type Status string
@@ -43,4 +46,14 @@ type Result struct {
 	hasMistake bool
 	// observed is what the case adds to coverage. It is nil for a case that was skipped.
 	observed *observation
+}
+
+// nameSuiteKeys rewords the advice in the failures and the notices, since a suite has keys where other commands have flags.
+func (r *Result) nameSuiteKeys() {
+	for i := range r.Failures {
+		r.Failures[i].Message = advice.ForSuite(r.Failures[i].Message)
+	}
+	for i := range r.Notices {
+		r.Notices[i].Problem = advice.Reword(r.Notices[i].Problem, advice.ForSuite)
+	}
 }

@@ -96,6 +96,7 @@ func (r *Runner) run(ctx context.Context, c *Case) Result {
 
 	result := r.execute(ctx, c, nil).result
 	result.applyKnownFailure()
+	result.nameSuiteKeys()
 	result.observed = r.deduplicate(result.observed)
 	r.History.keep(result)
 	return result

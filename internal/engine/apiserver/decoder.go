@@ -7,20 +7,21 @@ import (
 	"k8s.io/utils/lru"
 )
 
-// decoderCacheSize is how many objects a cachingDecoder keeps. It is enough for those of one kind in a large topology.
-const decoderCacheSize = 64
+// decoderCacheSize is how many decoded objects a server keeps. It is enough for a large topology.
+const decoderCacheSize = 256
 
 // cachingDecoder decodes each stored custom resource once, and so also defaults, prunes and
 // converts it once. It does for this server what the watch cache does for kube-apiserver.
 type cachingDecoder struct {
 	etcd3.Decoder
-	// cache holds objects by revision. That is enough for a key, since a revision is one write of one object.
+	// cache holds objects by their decodedKey. All decoders of a server share it, so that it can be emptied between cases.
 	cache *lru.Cache
 }
 
-// newCachingDecoder puts a cache in front of a decoder.
-func newCachingDecoder(decoder etcd3.Decoder) cachingDecoder {
-	return cachingDecoder{Decoder: decoder, cache: lru.New(decoderCacheSize)}
+// A decodedKey identifies a decoded object. A revision is one write of one object, and each version of a kind has its own decoder.
+type decodedKey struct {
+	decoder  etcd3.Decoder
+	revision int64
 }
 
 // Decode fills an object from its stored value, or from the cache. The caller may change the object.
@@ -29,7 +30,8 @@ func (d cachingDecoder) Decode(value []byte, into runtime.Object, revision int64
 	if !isCustomResource || revision == 0 {
 		return d.Decoder.Decode(value, into, revision)
 	}
-	if cached, found := d.cache.Get(revision); found {
+	key := decodedKey{decoder: d.Decoder, revision: revision}
+	if cached, found := d.cache.Get(key); found {
 		cached.(*unstructured.Unstructured).DeepCopyInto(object) //nolint:forcetypeassert // Nothing else is added.
 		return nil
 	}
@@ -37,6 +39,6 @@ func (d cachingDecoder) Decode(value []byte, into runtime.Object, revision int64
 	if err := d.Decoder.Decode(value, into, revision); err != nil {
 		return err
 	}
-	d.cache.Add(revision, object.DeepCopy())
+	d.cache.Add(key, object.DeepCopy())
 	return nil
 }

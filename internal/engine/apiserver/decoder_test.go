@@ -7,11 +7,16 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apiserver/pkg/storage"
 	"k8s.io/apiserver/pkg/storage/etcd3"
+	"k8s.io/utils/lru"
 )
 
 func TestCachingDecoderDecodesEachRevisionOnce(t *testing.T) {
 	g := NewWithT(t)
-	decoder := newCachingDecoder(etcd3.NewDefaultDecoder(unstructured.UnstructuredJSONScheme, storage.APIObjectVersioner{}))
+	cache := lru.New(decoderCacheSize)
+	newDecoder := func() cachingDecoder {
+		return cachingDecoder{Decoder: etcd3.NewDefaultDecoder(unstructured.UnstructuredJSONScheme, storage.APIObjectVersioner{}), cache: cache}
+	}
+	decoder := newDecoder()
 	// decodedName decodes an object with a name, returns the name that it got, and then changes the object.
 	decodedName := func(storedName string, revision int64) string {
 		stored := `{"apiVersion":"example.com/v1","kind":"Widget","metadata":{"name":"` + storedName + `"}}`
@@ -29,4 +34,7 @@ func TestCachingDecoderDecodesEachRevisionOnce(t *testing.T) {
 
 	g.Expect(decodedName("e", 0)).To(Equal("e"))
 	g.Expect(decodedName("f", 0)).To(Equal("f"), "0 is no revision")
+
+	decoder = newDecoder()
+	g.Expect(decodedName("g", 2)).To(Equal("g"), "the decoder of another version has its own results")
 }

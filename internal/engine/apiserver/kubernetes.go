@@ -15,11 +15,14 @@ import (
 	"k8s.io/apiserver/pkg/util/compatibility"
 	"k8s.io/apiserver/pkg/util/webhook"
 	"k8s.io/client-go/rest"
+	"k8s.io/utils/lru"
 )
 
 // newExtensionsServer builds Kubernetes' server for custom resources, and adds the core kinds to it.
 // The server takes over loopback, with which it calls itself. ctx must last as long as the server.
-func newExtensionsServer(ctx context.Context, options Options, etcd *memoryEtcd, loopback *rest.Config) (*extensionsserver.CustomResourceDefinitions, error) {
+func newExtensionsServer(
+	ctx context.Context, options Options, etcd *memoryEtcd, decoded *lru.Cache, loopback *rest.Config,
+) (*extensionsserver.CustomResourceDefinitions, error) {
 	admissionChain, err := newAdmission(ctx, options)
 	if err != nil {
 		return nil, err
@@ -51,7 +54,7 @@ func newExtensionsServer(ctx context.Context, options Options, etcd *memoryEtcd,
 	extensionsConfig := &extensionsserver.Config{
 		GenericConfig: config,
 		ExtraConfig: extensionsserver.ExtraConfig{
-			CRDRESTOptionsGetter: storageOptions{client: etcdClient, codec: unstructured.UnstructuredJSONScheme},
+			CRDRESTOptionsGetter: storageOptions{client: etcdClient, codec: unstructured.UnstructuredJSONScheme, decoded: decoded},
 			MasterCount:          1,
 			ServiceResolver:      webhook.NewDefaultServiceResolver(),
 			AuthResolverWrapper:  callWebhooksInProcess(options.Webhooks),

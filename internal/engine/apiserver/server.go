@@ -14,6 +14,7 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/client-go/rest"
+	"k8s.io/utils/lru"
 )
 
 // Options say what a server serves. The server changes none of these objects.
@@ -32,7 +33,9 @@ type Server struct {
 	config *rest.Config
 	etcd   *memoryEtcd
 	crds   *crdRegistry
-	stop   func()
+	// decoded is the cache of the server's cachingDecoders. It is emptied with the objects, since nothing reads those again.
+	decoded *lru.Cache
+	stop    func()
 }
 
 // Start returns a server that is ready for requests. The server goes on running when ctx ends.
@@ -43,8 +46,9 @@ func Start(ctx context.Context, options Options) (*Server, error) {
 	// A negative QPS turns off the clients' rate limit.
 	config := &rest.Config{Host: "http://embedded", Transport: transport, QPS: -1}
 	etcd := newMemoryEtcd()
+	decoded := lru.New(decoderCacheSize)
 
-	extensions, err := newExtensionsServer(serverCtx, options, etcd, rest.CopyConfig(config))
+	extensions, err := newExtensionsServer(serverCtx, options, etcd, decoded, rest.CopyConfig(config))
 	if err != nil {
 		cancel()
 		return nil, fmt.Errorf("starting the embedded server: %w", err)
@@ -67,7 +71,7 @@ func Start(ctx context.Context, options Options) (*Server, error) {
 		stop()
 		return nil, err
 	}
-	return &Server{config: config, etcd: etcd, crds: crds, stop: stop}, nil
+	return &Server{config: config, etcd: etcd, crds: crds, decoded: decoded, stop: stop}, nil
 }
 
 // Config returns a new configuration for clients in this process.
@@ -88,11 +92,13 @@ func (s *Server) Mark() {
 // Rewind removes all objects that were created after Mark, except CRDs. If an object that was
 // there at Mark has changed or is gone, it removes nothing and returns false.
 func (s *Server) Rewind() bool {
+	s.decoded.Clear()
 	return s.etcd.rewind(crdPrefix)
 }
 
 // Wipe removes every object but the CRDs, without admission or finalizers.
 func (s *Server) Wipe() {
+	s.decoded.Clear()
 	s.etcd.wipe(crdPrefix)
 }
 

@@ -18,6 +18,7 @@ import (
 	"k8s.io/apiserver/pkg/storage/storagebackend/factory"
 	"k8s.io/apiserver/pkg/storage/value/encrypt/identity"
 	"k8s.io/client-go/tools/cache"
+	"k8s.io/utils/lru"
 )
 
 const (
@@ -48,6 +49,8 @@ func newEtcdClient(ctx context.Context, etcd *memoryEtcd) *kubernetes.Client {
 type storageOptions struct {
 	client *kubernetes.Client
 	codec  runtime.Codec
+	// decoded is the cache of decoded objects. Only the storage of custom resources needs one.
+	decoded *lru.Cache
 }
 
 // GetRESTOptions tells the server how to store one resource.
@@ -71,7 +74,7 @@ func (o storageOptions) newStorage(
 	_ *cache.Indexers,
 ) (storage.Interface, factory.DestroyFunc, error) {
 	versioner := storage.APIObjectVersioner{}
-	decoder := newCachingDecoder(etcd3.NewDefaultDecoder(config.Codec, versioner))
+	decoder := cachingDecoder{Decoder: etcd3.NewDefaultDecoder(config.Codec, versioner), cache: o.decoded}
 	noEncryption := identity.NewEncryptCheckTransformer()
 
 	store, err := etcd3.New(o.client, nil, config.Codec, newObject, newList, config.Prefix, resourcePrefix,

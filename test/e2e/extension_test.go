@@ -108,7 +108,7 @@ var _ = Describe("A Runtime Extension", ownServer, func() {
 		Entry("is untrusted", "disks.storage", func() { remote.CABundle = nil }, beUnjudged("is not trusted", "unknown authority")),
 		Entry("is at another path", "disks.storage", func() { remote.URL += "/other" }, beUnjudged("/other/hooks.runtime.cluster.x-k8s.io/v1alpha1/discovery answers 404")),
 		Entry("is slow", "slow.storage", nil, beUnjudged("calling slow.storage: no answer within its time-out of 1s")),
-		Entry("was not named", "disks.other", nil, beUnjudged("--extension other=URL")),
+		Entry("was not named", "disks.other", nil, beUnjudged("say where extension other runs in Sources.Extensions")),
 		Entry("answers Failure, which no policy ignores", "failing.storage", nil, BeRejected(classcheck.StageReconcile, "failing.storage answers Failure: out of disks")),
 		Entry("lacks the handler", "disk.storage", nil, beRejectedSaying(classcheck.StageReconcile, `has no handler "disk"`, `did you mean "disks"?`)),
 		Entry("has the handler for another hook", "limit.storage", nil, BeRejected(classcheck.StageReconcile, "is a handler for ValidateTopology")),

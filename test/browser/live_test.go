@@ -71,7 +71,9 @@ func TestASavedFileShowsAndKeepsWhatWasTyped(t *testing.T) {
 		v.edit("class.yaml", "- name: gpuCount", "- name: gpus")
 		v.focus(field("gpus"))
 
+		// A variable keeps its field for as long as the Cluster sets it.
 		v.edit("class.yaml", "- name: httpProxy", "- name: proxy")
+		v.edit("cluster.yaml", "- name: httpProxy", "- name: proxy")
 		v.Eventually(v.text("#summary")).Should(HaveSuffix("Not applied, since the field is gone: httpProxy"))
 
 		v.edit("class.yaml", "required: false", "required: perhaps")

@@ -251,3 +251,48 @@ func TestAClaimThatIsMovedBackTakesOverItsManagedCluster(t *testing.T) {
 	f.Expect(f.refresh(managed)).To(Succeed())
 	f.Expect(isMadeFor(managed, claim)).To(BeTrue())
 }
+
+func TestClaimsThatAreMadeDuringAPauseKeepTheirOrderInAMove(t *testing.T) {
+	source := newFixture(t)
+	source.pool.Annotations = map[string]string{clusterv1.PausedAnnotation: ""}
+	early := source.claim("z-early", time.Minute)
+	late := source.claim("a-late", time.Minute)
+	late.CreationTimestamp = early.CreationTimestamp
+	early.ResourceVersion = "10"
+	late.ResourceVersion = "20"
+	source.store(early, late)
+	source.runPass()
+
+	for _, claim := range []*poolv1.ClusterClaim{late, early} {
+		source.Expect(source.refresh(claim)).To(Succeed())
+		source.Expect(claim.Finalizers).To(BeEmpty(), "a job that gives up has to be able to delete its claim")
+		claim.UID += "-at-target"
+		claim.CreationTimestamp = *ago(0)
+		claim.Status = poolv1.ClusterClaimStatus{}
+	}
+	late.ResourceVersion = "1"
+	early.ResourceVersion = "2"
+	target := newFixture(t)
+	target.store(late, early, target.spare("slow", time.Minute))
+	target.runPass() // It adds the finalizers, which must not change the order.
+	target.Expect(target.client.Create(t.Context(), target.availableSpare("spare", time.Minute))).To(Succeed())
+
+	target.runPass()
+
+	target.Expect(target.refresh(early)).To(Succeed())
+	target.Expect(early.Status.ClusterName).To(Equal("spare"))
+}
+
+func TestAClaimOfAnEarlierVersionGetsARecordDuringAPause(t *testing.T) {
+	f := newFixture(t)
+	f.pool.Annotations = map[string]string{clusterv1.PausedAnnotation: ""}
+	claim, _ := f.boundClaim("job")
+	setClaimReady(claim, reasonExpired, "")
+	f.store(claim)
+
+	f.runPass()
+
+	f.Expect(f.refresh(claim)).To(Succeed())
+	stored, _ := readRecord(claim)
+	f.Expect(stored).To(And(HaveField("ClusterName", "job"), HaveField("EndReason", "Expired")))
+}

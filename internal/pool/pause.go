@@ -167,7 +167,10 @@ func (p *pass) waitingForClustersSince() time.Time {
 }
 
 // reportPause sets the Paused condition of the pool and the claims, and tells the claims that have to wait.
+// It saves the records first, so that whoever waits for the condition can then start a move.
 func (p *pass) reportPause(ctx context.Context, status metav1.ConditionStatus, reason, message string) error {
+	errs := p.saveRecordsDuringPause(ctx)
+
 	for _, claim := range p.claims {
 		isNewHere := meta.FindStatusCondition(claim.Status.Conditions, poolv1.Ready) == nil
 		if isNewHere || claim.Status.ClusterName == "" {
@@ -175,7 +178,6 @@ func (p *pass) reportPause(ctx context.Context, status metav1.ConditionStatus, r
 		}
 	}
 
-	var errs error
 	for _, owner := range p.owners() {
 		meta.SetStatusCondition(conditionsOf(owner), metav1.Condition{
 			Type:               poolv1.Paused,

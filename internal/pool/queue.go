@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	poolv1 "github.com/classcheck/classcheck/pool/api/v1alpha1"
@@ -28,10 +30,23 @@ func compareArrival(a, b *poolv1.ClusterClaim) int {
 
 // firstResourceVersion returns the resource version that a claim had before the controller first wrote to it.
 func firstResourceVersion(claim *poolv1.ClusterClaim) string {
-	if !controllerutil.ContainsFinalizer(claim, finalizer) {
+	_, hasRecord := readRecord(claim)
+	if !hasRecord && !controllerutil.ContainsFinalizer(claim, finalizer) {
 		return claim.ResourceVersion
 	}
 	return claim.Annotations[arrivalAnnotation]
+}
+
+// noteArrival sets arrivalAnnotation on a claim, and does nothing for a pool. Call it before the claim
+// gets its finalizer or its record. It does not save the claim.
+func noteArrival(owner client.Object) {
+	claim, isClaim := owner.(*poolv1.ClusterClaim)
+	if !isClaim {
+		return
+	}
+	if version := firstResourceVersion(claim); version != "" {
+		metav1.SetMetaDataAnnotation(&claim.ObjectMeta, arrivalAnnotation, version)
+	}
 }
 
 // waitingClaims returns the queue: the claims that have never had a Cluster, oldest first.

@@ -97,6 +97,21 @@ func (p *pass) saveRecords(ctx context.Context) error {
 	return errs
 }
 
+// saveRecordsDuringPause brings the records up to date for the move that may follow a pause. It adds no
+// finalizer, so a claim that is made during the pause can still be deleted at once.
+//
+// It leaves alone what clusterctl is deleting, and what has just arrived: the status of that may not be saved yet.
+func (p *pass) saveRecordsDuringPause(ctx context.Context) error {
+	var errs error
+	for _, owner := range p.owners() {
+		if isDeleting(owner) || hasAnnotation(owner, deleteForMoveAnnotation) || hasJustArrived(owner) {
+			continue
+		}
+		errs = errors.Join(errs, p.saveRecord(ctx, owner))
+	}
+	return errs
+}
+
 // saveRecord writes the record of a pool or a claim, if it has changed.
 func (p *pass) saveRecord(ctx context.Context, owner client.Object) error {
 	encoded, err := json.Marshal(newRecord(owner))
@@ -105,6 +120,7 @@ func (p *pass) saveRecord(ctx context.Context, owner client.Object) error {
 	}
 
 	err = p.patchMetadata(ctx, owner, func() {
+		noteArrival(owner)
 		owner.SetAnnotations(labels.Merge(owner.GetAnnotations(), labels.Set{recordAnnotation: string(encoded)}))
 	})
 	return client.IgnoreNotFound(err)

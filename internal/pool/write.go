@@ -10,8 +10,6 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
-
-	poolv1 "github.com/classcheck/classcheck/pool/api/v1alpha1"
 )
 
 // patchMetadata calls change, and sends the server whatever that did to the object. It fails with a
@@ -39,10 +37,8 @@ func (p *pass) restorePoolLabels(ctx context.Context) error {
 // it. The same write records a claim's place in the queue.
 func (p *pass) addFinalizer(ctx context.Context, object client.Object) error {
 	err := p.patchMetadata(ctx, object, func() {
-		added := controllerutil.AddFinalizer(object, finalizer)
-		if claim, isClaim := object.(*poolv1.ClusterClaim); isClaim && added {
-			metav1.SetMetaDataAnnotation(&claim.ObjectMeta, arrivalAnnotation, claim.ResourceVersion)
-		}
+		noteArrival(object)
+		controllerutil.AddFinalizer(object, finalizer)
 	})
 	if err != nil {
 		// Later steps must not take the object for one that has the finalizer.

@@ -12,14 +12,18 @@ import (
 	poolv1 "github.com/classcheck/classcheck/pool/api/v1alpha1"
 )
 
-// boundToAnnotation names the claim that a Cluster was given to. Only restoreBindings reads it.
-const boundToAnnotation = "pool.classcheck.dev/bound-to"
+// These annotations say which claim a Cluster was given to. A move keeps them, while it gives the claim a new UID.
+const (
+	boundToAnnotation    = "pool.classcheck.dev/bound-to"
+	boundToUIDAnnotation = "pool.classcheck.dev/bound-to-uid"
+)
 
 // bind makes a claim the owner of one of the pool's Clusters.
 func (p *pass) bind(ctx context.Context, cluster *clusterv1.Cluster, claim *poolv1.ClusterClaim) error {
 	err := p.patchMetadata(ctx, cluster, func() {
 		cluster.OwnerReferences = append(p.ownersBesidesPool(cluster), controllerReference(claim, "ClusterClaim"))
 		metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, boundToAnnotation, claim.Name)
+		metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, boundToUIDAnnotation, string(claim.UID))
 	})
 	if err != nil {
 		return err

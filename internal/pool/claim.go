@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -40,12 +41,33 @@ func (p *pass) reconcileClaim(ctx context.Context, claim *poolv1.ClusterClaim) e
 		return p.endClaim(ctx, claim, reasonClusterLost, "someone has deleted or taken the Cluster "+name+"; make a new claim for another")
 	}
 
-	setClaimReady(claim, reasonBound, "")
-	registerErr := p.register(ctx, claim)
+	surplus, moved := p.furtherClustersOf(claim)
+	message := ""
+	if len(moved) > 0 {
+		message = "the claim also owns " + strings.Join(moved, " and ") + ", from another management cluster; it is deleted with the claim"
+	}
+	setClaimReady(claim, reasonBound, message)
 
-	// A claim owns a second Cluster only if a leader went on working past the end of its lease.
-	extra := filter(owned, func(cluster *clusterv1.Cluster) bool { return cluster.Name != name })
-	return errors.Join(registerErr, p.deleteClusters(ctx, "its claim has another", extra...), p.saveStatus(ctx, claim))
+	registerErr := p.register(ctx, claim)
+	return errors.Join(registerErr, p.deleteClusters(ctx, "its claim has another", surplus...), p.saveStatus(ctx, claim))
+}
+
+// furtherClustersOf sorts the Clusters that a claim owns besides the one in its status.
+//
+// A surplus one was bound here, by a leader that went on working past the end of its lease. No job has heard of it.
+// A moved one belonged to a claim of the same name on another management cluster, and may be in use.
+func (p *pass) furtherClustersOf(claim *poolv1.ClusterClaim) (surplus []*clusterv1.Cluster, movedNames []string) {
+	for _, cluster := range p.clustersOf(claim) {
+		if cluster.Name == claim.Status.ClusterName {
+			continue
+		}
+		if cluster.Annotations[boundToUIDAnnotation] == string(claim.UID) {
+			surplus = append(surplus, cluster)
+		} else {
+			movedNames = append(movedNames, cluster.Name)
+		}
+	}
+	return surplus, movedNames
 }
 
 // endClaim says in a claim's status why it has ended, and deletes its ManagedCluster and its Clusters.

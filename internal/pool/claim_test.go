@@ -110,9 +110,12 @@ func TestASecondClusterOfAClaimIsDeleted(t *testing.T) {
 	f := newFixture(t)
 	f.pool.Spec.Size = 0
 	claim, cluster := f.boundClaim("job")
-	second := cluster.DeepCopy()
-	second.Name = "extra"
-	f.store(claim, cluster, second)
+	f.store(claim, cluster, f.availableSpare("extra", time.Hour))
+
+	// This is the work of a leader that has lost its lease, and does not know of the first Cluster.
+	stale, err := newPass(t.Context(), f.client, client.ObjectKeyFromObject(f.pool))
+	f.Expect(err).NotTo(HaveOccurred())
+	f.Expect(stale.bind(t.Context(), stale.clustersOf(stale.pool)[0], claim)).To(Succeed())
 
 	f.runPass()
 

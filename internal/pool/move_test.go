@@ -296,3 +296,24 @@ func TestAClaimOfAnEarlierVersionGetsARecordDuringAPause(t *testing.T) {
 	stored, _ := readRecord(claim)
 	f.Expect(stored).To(And(HaveField("ClusterName", "job"), HaveField("EndReason", "Expired")))
 }
+
+func TestAMovedClusterIsKeptIfTheTargetHasBoundItsClaimAlready(t *testing.T) {
+	f := newFixture(t)
+	f.pool.Spec.Size = 0
+	claim, cluster := f.boundClaim("job")
+	moved := cluster.DeepCopy()
+	moved.Name = "moved"
+	moved.Annotations = map[string]string{boundToAnnotation: "job", boundToUIDAnnotation: "job-at-source"}
+	f.store(claim, cluster, moved)
+
+	f.runPass()
+
+	f.Expect(f.clusterNames()).To(ConsistOf("job", "moved"))
+	f.Expect(f.refresh(claim)).To(Succeed())
+	f.Expect(claim.Status.ClusterName).To(Equal("job"))
+	f.Expect(claim.Status.Conditions).To(ContainElement(HaveField("Message", HavePrefix("the claim also owns moved,"))))
+
+	f.Expect(f.client.Delete(t.Context(), claim)).To(Succeed())
+	f.runPass()
+	f.Expect(f.clusterNames()).To(BeEmpty())
+}

@@ -86,7 +86,7 @@ var _ = Describe("On a management cluster", realControllers, func() {
 
 	It("no CRD is installed unless that is asked for", func(ctx SpecContext) {
 		_, err := startOwnEnv(ctx, classcheck.Options{}).Apply(ctx, diskClass(newDisks, "giB", nil))
-		Expect(err).To(beUnjudged("the cluster has no CRD for", "--install-crds"))
+		Expect(err).To(beUnjudged("the cluster has no CRD for", "Options.InstallCRDs"))
 	})
 
 	Describe("the command", Ordered, ContinueOnFailure, func() {

@@ -76,6 +76,7 @@ func (l *Lease) Create(ctx context.Context, cluster *input.Cluster) Step {
 		step = l.runWithTimeout(ctx, cluster.Object, func(ctx context.Context) Step {
 			topology, err := l.server.session.Create(ctx, cluster)
 			err = diagnose.VerdictOnTarget(cluster.Class, err)
+			err = hintAtMissingCRDs(cluster.Class, err)
 			return Step{Topology: topology, Err: l.missingWebhooks(cluster.Class).qualify(err)}
 		})
 	}
@@ -99,6 +100,7 @@ func (l *Lease) Update(ctx context.Context, cluster *input.Cluster, before *mode
 	step := l.runWithTimeout(ctx, cluster.Object, func(ctx context.Context) Step {
 		changed, topology, err := l.server.session.Update(ctx, cluster, before, change)
 		err = diagnose.VerdictOnTarget(cluster.Class, err)
+		err = hintAtMissingCRDs(l.server.session.Class, err)
 		err = l.missingWebhooks(l.server.session.Class).qualify(err)
 		return Step{Cluster: changed, Topology: topology, Err: err}
 	})

@@ -130,6 +130,11 @@ func (c *Catalog) handleMissingCRD(class *Class, use kindUse) {
 	class.MissingCRDs = append(class.MissingCRDs, MissingCRD{Kind: kind, Position: warning.Position})
 }
 
+// MayLackDefault reports whether a default in one of the class's missing CRDs could have prevented a problem.
+func (c *Class) MayLackDefault(problem model.Problem) bool {
+	return slices.ContainsFunc(c.MissingCRDs, func(missing MissingCRD) bool { return slices.Contains(problem.DefaultableIn, missing.Kind) })
+}
+
 // addNotServedProblem records that a kind is used in a version which its CRD does not serve.
 func (c *Class) addNotServedProblem(use kindUse, definition *crd.CRD) {
 	problem := use.owner.Problem(model.StageReconcile, use.path.Join(apiVersionPath), notServedMessage(use.kind, definition))

@@ -60,10 +60,8 @@ func withUnknownDefaults(findings []lint.Finding, classes []*input.Class) []lint
 	findings = slices.Clone(findings)
 	for _, class := range classes {
 		for i, finding := range findings {
-			mayHaveDefault := func(missing input.MissingCRD) bool { return slices.Contains(finding.DefaultableIn, missing.Kind) }
-			if finding.Rule == lint.Rejected && slices.ContainsFunc(class.MissingCRDs, mayHaveDefault) {
-				problem := finding.WithHint(" (unless the missing CRD has a default for it)")
-				findings[i] = lint.Finding{Problem: problem, Rule: lint.PartlyJudged, Severity: lint.Warning}
+			if finding.Rule == lint.Rejected && class.MayLackDefault(finding.Problem) {
+				findings[i] = lint.Finding{Problem: finding.Problem, Rule: lint.PartlyJudged, Severity: lint.Warning}
 			}
 		}
 	}

@@ -131,7 +131,7 @@ func (a *app) waitForChange(ctx context.Context, flags *engineFlags) error {
 		}
 		a.watching.tests.Changed(changed)
 		a.printer.Status("")
-		a.printer.Status("changed: %s", model.List(changed))
+		a.printer.Status("changed: %s", model.List(filewatch.Names(changed)))
 
 		isConfigChanged = isConfigChanged || slices.Contains(changed, flags.configToWatch())
 		if !isConfigChanged {

@@ -40,6 +40,18 @@ const patternSeparator = string(filepath.Separator) + "**" + string(filepath.Sep
 // Matching returns a path that stands for a file, or for only those manifests at any depth of a folder whose names match a pattern in lower case.
 func Matching(root, pattern string) string { return root + patternSeparator + pattern }
 
+// Names returns some watched paths as the user knows them. A result of Matching becomes its file or folder.
+func Names(paths []string) []string {
+	var names []string
+	for _, path := range paths {
+		root, _, _ := strings.Cut(path, patternSeparator)
+		if !slices.Contains(names, root) {
+			names = append(names, root)
+		}
+	}
+	return names
+}
+
 // filesAt lists the files that a path stands for.
 func filesAt(path string) []string {
 	root, pattern, hasPattern := strings.Cut(path, patternSeparator)

@@ -27,3 +27,8 @@ func TestWaitReturnsWhatHasChangedOnce(t *testing.T) {
 	watcher.Add("folder")
 	g.Expect(watcher.Wait(t.Context())).To(ConsistOf("folder", "vars.env"))
 }
+
+func TestNamesShowNoPattern(t *testing.T) {
+	paths := []string{Matching("suites", "*.yaml"), Matching("a.test.yaml", "*.yaml"), "a.test.yaml", "class.yaml"}
+	NewWithT(t).Expect(Names(paths)).To(Equal([]string{"suites", "a.test.yaml", "class.yaml"}))
+}

@@ -29,8 +29,16 @@ var phrases = []phrase{
 		"save the output of `kustomize build` in a file, and load that",
 		"save the output of `kustomize build` in a file, and name that in the suite",
 	},
-	{"give values with --values or --set", "give values in Sources.HelmValues or Sources.HelmSet", "give values under the suite's values or set"},
-	{"add one with -f", "add one to Sources.Files or Sources.Objects, or set Sources.AllObjects", "add one to the suite's files"},
+	{
+		"give values with --values or --set",
+		"give values in Sources.HelmValues or Sources.HelmSet",
+		"list files of values under the suite's values, or KEY=VALUE under its set",
+	},
+	{
+		"add one with -f",
+		"add one to Sources.Files or Sources.Objects, or set Sources.AllObjects",
+		"add one to the files that the test reads, or name a class under its newCluster",
+	},
 	{"name its version with --capi-version", "name its version in Sources.CAPIVersion", "name its version under the suite's capiVersion"},
 	{"CRDs with --crds,", "CRDs in Sources.CRDs,", "CRDs under the suite's crds,"},
 	{"without a schema with --allow-missing-crds", "without a schema with Sources.AllowMissingCRDs", "without a schema with its allowMissingCRDs"},

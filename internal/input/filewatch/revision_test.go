@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 )
@@ -40,4 +41,19 @@ func TestWhichFilesCount(t *testing.T) {
 			g.Expect(hasChanged).To(Equal(test.counts))
 		})
 	}
+}
+
+func TestASaveChangesTheRevisionByItsTimeOrItsSize(t *testing.T) {
+	g := NewWithT(t)
+	path := filepath.Join(t.TempDir(), "class.yaml")
+	revisionAfterSave := func(text string, second int64) string {
+		g.Expect(os.WriteFile(path, []byte(text), 0o600)).To(Succeed())
+		g.Expect(os.Chtimes(path, time.Time{}, time.Unix(second, 0))).To(Succeed())
+		return Revision([]string{path})
+	}
+
+	first := revisionAfterSave("a: 1", 1)
+	g.Expect(revisionAfterSave("a: 1", 1)).To(Equal(first))
+	g.Expect(revisionAfterSave("a: 2", 2)).NotTo(Equal(first))
+	g.Expect(revisionAfterSave("a: 10", 1)).NotTo(Equal(first))
 }

@@ -54,8 +54,12 @@ var _ = Describe("Objects outside the class", ownServer, func() {
 		renamed := identityCRD.DeepCopy()
 		renamed.Spec.Names.Plural = "identitys"
 		renamed.Name = "identitys." + identityKind.Group
-		input := load(classcheck.Sources{Objects: []client.Object{renamed, newIdentity()}, AllObjects: true})
-		Expect(env.Apply(ctx, input)).To(HaveObject("other/Identity/admin"))
+
+		// The cases share a server, on which each CRD has to take the place of the last.
+		for _, crd := range []client.Object{identityCRD, renamed, identityCRD} {
+			input := load(classcheck.Sources{Objects: []client.Object{crd, newIdentity()}, AllObjects: true})
+			Expect(env.Apply(ctx, input)).To(HaveObject("other/Identity/admin"))
+		}
 	})
 
 	It("are stored and refused as Kubernetes does it, if they are Secrets", func(ctx SpecContext) {

@@ -64,8 +64,10 @@ func (c *envtestContents) install(ctx context.Context, crds []*apiextensionsv1.C
 		if reflect.DeepEqual(c.installedCRDs[crd.Name], crd) {
 			continue
 		}
-		if err := c.uninstall(ctx, crd.Name); err != nil {
-			return err
+		for _, name := range c.replacedBy(crd) {
+			if err := c.uninstall(ctx, name); err != nil {
+				return err
+			}
 		}
 		missing = append(missing, crd.DeepCopy())
 	}
@@ -81,6 +83,19 @@ func (c *envtestContents) install(ctx context.Context, crds []*apiextensionsv1.C
 	var err error
 	c.fingerprint, err = c.fingerprintCRDs(ctx)
 	return err
+}
+
+// replacedBy returns the names of the CRDs that have to go before one is installed: its own, and any other for its kind.
+// The server never serves a second CRD for a kind, as one with another plural would be.
+func (c *envtestContents) replacedBy(crd *apiextensionsv1.CustomResourceDefinition) []string {
+	names := []string{crd.Name}
+	for name, installed := range c.installedCRDs {
+		isSameKind := installed.Spec.Group == crd.Spec.Group && installed.Spec.Names.Kind == crd.Spec.Names.Kind
+		if isSameKind && name != crd.Name {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // uninstall deletes a CRD, if the server has it, and waits until it is gone.

@@ -20,6 +20,8 @@ import (
 const (
 	// classPollInterval is how often a class is read while we wait for its controller.
 	classPollInterval = 50 * time.Millisecond
+	// classRetryInterval is how often a refused update of a class is offered again.
+	classRetryInterval = 500 * time.Millisecond
 	// failureGracePeriod is how long a controller's failure has to last to count as the input's fault.
 	// A controller tries again once a second.
 	failureGracePeriod = 3 * time.Second
@@ -34,11 +36,16 @@ func (d *Driver) InstallClass(ctx context.Context, s *driver.Session, class *inp
 		return err
 	}
 
+	isUpdate := s.Class != nil
 	s.Class = class
 	s.Stored = nil
 	problems := slices.Clone(class.Problems)
 	for _, object := range append(slices.Clone(class.Templates), class.Object) {
-		found, err := s.Put(ctx, object)
+		put := func() ([]model.Problem, error) { return s.Put(ctx, object) }
+		found, err := put()
+		if err == nil && len(found) > 0 && isUpdate && object == class.Object {
+			found, err = putAgain(ctx, s, put)
+		}
 		if err != nil {
 			return err
 		}
@@ -50,6 +57,23 @@ func (d *Driver) InstallClass(ctx context.Context, s *driver.Session, class *inp
 		return s.FinishInstall(problems, nil)
 	}
 	return s.FinishInstall(nil, d.awaitClass(ctx, s))
+}
+
+// putAgain offers a refused update of a class until it is accepted, or has been refused for failureGracePeriod.
+// The webhook reads Clusters from a cache, which may not yet show that one has stopped using what the class drops.
+func putAgain(ctx context.Context, s *driver.Session, put func() ([]model.Problem, error)) ([]model.Problem, error) {
+	// The first try has given all notices.
+	notices := slices.Clone(s.Notices)
+	defer func() { s.Notices = notices }()
+
+	start := time.Now()
+	var problems []model.Problem
+	err := wait.PollUntilContextCancel(ctx, classRetryInterval, false, func(context.Context) (bool, error) {
+		var err error
+		problems, err = put()
+		return len(problems) == 0 || time.Since(start) > failureGracePeriod, err
+	})
+	return problems, err
 }
 
 // awaitClass waits until the controller accepts the session's class, or has failed on it for failureGracePeriod.

@@ -170,3 +170,21 @@ func TestRetryWhileUpgrading(t *testing.T) {
 		})
 	}
 }
+
+func TestARefusedClassIsOfferedAgainUntilTheWebhooksCacheHasCaughtUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		refusedFor := func(lag time.Duration) ([]model.Problem, error) {
+			start := time.Now()
+			return putAgain(anHour(t), &driver.Session{}, func() ([]model.Problem, error) {
+				if time.Since(start) < lag {
+					return []model.Problem{{Message: "in use"}}, nil
+				}
+				return nil, nil
+			})
+		}
+
+		g := NewWithT(t)
+		g.Expect(refusedFor(2 * time.Second)).To(BeEmpty())
+		g.Expect(refusedFor(time.Minute)).To(ConsistOf(HaveField("Message", "in use")))
+	})
+}

@@ -85,7 +85,8 @@ func (a *app) watch(ctx context.Context, flags *engineFlags, reports reportFiles
 // configToWatch returns the path of the configuration, or else the path at which one may be saved.
 func (f *configFlags) configToWatch() string { return cmp.Or(f.config.Path, config.FileName) }
 
-// checkConfig returns the error at which a new worker would exit, if the configuration now has a mistake.
+// checkConfig reads the configuration file again, and returns any mistake in it.
+// Call it before asking for a new worker, which would exit on that mistake and so end the watch.
 func (f *configFlags) checkConfig() error {
 	trial := configFlags{configPath: f.configPath}
 	return trial.readConfig(".")
@@ -145,7 +146,7 @@ func (a *app) waitForChange(ctx context.Context, flags *engineFlags) error {
 	}
 }
 
-// work is withEngine for a round. It leaves the engine running.
+// work runs one round's work on the watch's engine. Unlike withEngine, it leaves the servers running.
 func (w *watching) work(ctx context.Context, work func(context.Context, *engine.Engine) error) error {
 	err := work(ctx, w.engine)
 	if ctx.Err() != nil {

@@ -43,7 +43,8 @@ type fleet struct {
 func (e *Engine) runFleet(ctx context.Context, class *input.Class, clusters []*input.Cluster, servers int) (run Run, isAbandoned bool) {
 	f := &fleet{clusters: clusters, end: len(clusters)}
 
-	// Other cases may hold all further servers. The wait for one ends when the first server has done the work alone.
+	// Each further server gets a goroutine. Other cases may be using all servers, so a goroutine
+	// may have to wait for one. That wait is cancelled once the first server has no Cluster left.
 	waiting, stopWaiting := context.WithCancel(ctx)
 	var further sync.WaitGroup
 	for range servers - 1 {

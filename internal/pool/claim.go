@@ -52,10 +52,11 @@ func (p *pass) reconcileClaim(ctx context.Context, claim *poolv1.ClusterClaim) e
 	return errors.Join(registerErr, p.deleteClusters(ctx, "its claim has another", surplus...), p.saveStatus(ctx, claim))
 }
 
-// furtherClustersOf sorts the Clusters that a claim owns besides the one in its status.
+// furtherClustersOf returns the Clusters that a claim owns besides the one in its status, in two groups.
 //
-// A surplus one was bound here, by a leader that went on working past the end of its lease. No job has heard of it.
-// A moved one belonged to a claim of the same name on another management cluster, and may be in use.
+// A surplus Cluster was bound by a replica of the controller that had already lost the leadership.
+// The claim's status never named it, so nobody uses it and it can be deleted.
+// A moved Cluster belonged to a claim of the same name on another management cluster, and may be in use.
 func (p *pass) furtherClustersOf(claim *poolv1.ClusterClaim) (surplus []*clusterv1.Cluster, movedNames []string) {
 	for _, cluster := range p.clustersOf(claim) {
 		if cluster.Name == claim.Status.ClusterName {

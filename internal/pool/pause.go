@@ -167,7 +167,8 @@ func (p *pass) waitingForClustersSince() time.Time {
 }
 
 // reportPause sets the Paused condition of the pool and the claims, and tells the claims that have to wait.
-// It saves the records first, so that whoever waits for the condition can then start a move.
+// It first saves each one's record annotation. An operator may start clusterctl move as soon as
+// the condition appears, and a move takes annotations along but no status.
 func (p *pass) reportPause(ctx context.Context, status metav1.ConditionStatus, reason, message string) error {
 	errs := p.saveRecordsDuringPause(ctx)
 

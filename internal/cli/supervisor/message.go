@@ -76,7 +76,7 @@ func (s *workerState) working() []model.Problem {
 	return s.workingSince(math.MaxInt64)
 }
 
-// workingSince is working without the work that began when the worker had more than so many bytes.
+// workingSince returns the work that was already running while the worker's resident memory was at most bytes.
 func (s *workerState) workingSince(bytes int64) []model.Problem {
 	var problems []model.Problem
 	for _, lease := range slices.Sorted(maps.Keys(s.byLease)) {

@@ -34,10 +34,11 @@ func revision(paths []string, ignored []fs.FileInfo) string {
 	return fmt.Sprintf("%.8x", hash.Sum(nil))
 }
 
-// patternSeparator stands between the folder and the pattern in a result of Matching.
+// patternSeparator joins a folder and a pattern of file names into one watched path, as in suites/**/*.yaml.
 const patternSeparator = string(filepath.Separator) + "**" + string(filepath.Separator)
 
-// Matching returns a path that stands for a file, or for only those manifests at any depth of a folder whose names match a pattern in lower case.
+// Matching returns a path that watches only the manifests below root whose names match a pattern.
+// The pattern has to be in lower case. If root is a file, that file is watched.
 func Matching(root, pattern string) string { return root + patternSeparator + pattern }
 
 // Names returns some watched paths as the user knows them. A result of Matching becomes its file or folder.

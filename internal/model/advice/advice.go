@@ -63,7 +63,7 @@ var (
 	execFlags = regexp.MustCompile(`which needs --enable-exec; or give (a manager|the extension) with --[a-z-]+ .*=COMMAND`)
 )
 
-// ForLibrary returns a message with the library's options in place of flags.
+// ForLibrary rewords a message for users of the Go library. For example, advice to use --crds then names Sources.CRDs.
 func ForLibrary(text string) string {
 	text = extensionFlags.ReplaceAllString(text, " in Sources.Extensions")
 	text = execFlags.ReplaceAllString(text, "which needs SuitesInput.EnableExec")
@@ -73,7 +73,7 @@ func ForLibrary(text string) string {
 	return text
 }
 
-// ForSuite returns a message with a suite's keys in place of flags.
+// ForSuite rewords a message for authors of suites. For example, advice to use --crds then names the key crds.
 func ForSuite(text string) string {
 	text = extensionFlags.ReplaceAllString(text, " under the suite's extensions")
 	for _, each := range phrases {
